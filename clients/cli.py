@@ -1,0 +1,141 @@
+"""The `listener` command. Each subcommand's code is imported only when it runs, so that --help is instant."""
+
+import argparse
+import importlib
+import importlib.metadata
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from listener.errors import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def ranged(kind: type, low: float, high: float) -> Callable[[str], Any]:
+    def number(text: str) -> Any:
+        if not low <= kind(text) <= high:
+            raise argparse.ArgumentTypeError(f"{text} is not from {low:g} to {high:g}")
+        return kind(text)
+
+    return number
+
+
+def on_off(text: str) -> bool:
+    if text.lower() not in ("on", "off"):
+        raise argparse.ArgumentTypeError(f"choose on or off, not {text!r}")
+    return text.lower() == "on"
+
+
+PORT, CHANNEL = ranged(int, 0, 65535), ranged(int, 1, 16)
+
+
+def add_listening(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("listening").add_argument
+    add(
+        "--model",
+        action="append",
+        dest="models",
+        metavar="NAME|PATH",
+        help="a listener; repeat for several (default: default)",
+    )
+    add("--texture", choices=["auto", "mono", "poly"], help="mono: every note is melody; poly: wait 40 ms for chords")
+    add("--beat", choices=["auto", "track"], help="auto: use a clock, /beat or a file's bars if there are any")
+    add(
+        "--learn",
+        type=on_off,
+        metavar="on|off",
+        help="whether long-term memory learns (default: on, but not if historical)",
+    )
+    add("--key", metavar="'F# minor'", help="a fixed key (default: follow the music)")
+    add("--melody-channel", type=CHANNEL, metavar="N", help="the MIDI channel that has the melody")
+    add("--drum-channels", type=CHANNEL, nargs="*", metavar="N", help="channels that only mark the beat (default: 10)")
+    add("--pedal", type=on_off, metavar="on|off", help="whether pedals hold notes (default: on)")
+    add("--mpe", action="store_true", default=None, help="treat all channels as one instrument")
+    add("--meter-bias", type=int, choices=[2, 3, 4], help="the meter that the Jordan net expects at first")
+    add("--new-piece-after", type=float, metavar="SECONDS", help="silence that starts a new piece (default: 10)")
+
+
+def add_service(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("connections").add_argument
+    add("--host", help="the address to listen on (default: localhost, this machine only)")
+    add("--port", type=PORT, help="for the page and the websocket (default: 8765)")
+    add("--osc-port", type=PORT, metavar="PORT", help="for OSC over UDP (default: 9000)")
+    add(
+        "--midi",
+        action="append",
+        metavar="NAME",
+        help="a MIDI input, or part of its name; repeatable; 'none' for no MIDI (default: all)",
+    )
+    add("--midi-api", metavar="NAME", help="the MIDI system, such as alsa or jack (default: the first that works)")
+    add_listening(parser)
+
+
+def build() -> Parser:
+    parser = Parser(prog="listener", description="Listens to music as it is played. Try: listener demo")
+    parser.add_argument("--version", action="version", version=importlib.metadata.version("music-listener"))
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, about: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=about, description=about[0].upper() + about[1:] + ".")
+
+    demo = command("demo", "play real music to a listener, and open its page")
+    demo.add_argument("--no-browser", action="store_true", help="do not open the page")
+    add_service(demo)
+
+    serve = command("serve", "listen to MIDI, OSC and websockets, and broadcast frames")
+    add_service(serve)
+
+    play = command("play", "send a file to a running service in real time")
+    play.add_argument("file", metavar="FILE")
+    play.add_argument("--speed", type=ranged(float, 0.01, 1000), default=1.0, help="2 plays twice as fast")
+    add_address(play)
+
+    analyze = command("analyze", "print the frames that a file would give live")
+    analyze.add_argument("files", nargs="+", metavar="FILE", help="MIDI, MusicXML, kern or ABC")
+    analyze.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+    analyze.add_argument("--types", default="", metavar="note,beat", help="print only these frames")
+    add_listening(analyze)
+
+    ports = command("ports", "list MIDI ports")
+    ports.add_argument("--midi-api", metavar="NAME", help="the MIDI system, such as alsa or jack")
+    return parser
+
+
+def add_address(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--host", default="localhost", help="where the service runs (default: localhost)")
+    parser.add_argument("--port", type=PORT, default=8765, help="its port (default: 8765)")
+    parser.add_argument("--url", help="its websocket, such as wss://example.org/ws, in place of host and port")
+
+
+def service_url(options: argparse.Namespace) -> str:
+    host = f"[{options.host}]" if ":" in options.host else options.host
+    return options.url or f"ws://{host}:{options.port}/ws"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build()
+    options = parser.parse_args(arguments)
+    if options.command is None:
+        parser.print_help()
+        return 0
+    # Nothing here gains from BLAS threads, and they cost start-up time and memory.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        return importlib.import_module(f"clients.commands.{options.command}").run(options) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (InputError, OSError) as error:
+        complain(error)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def complain(problem: object) -> None:
+    print("listener:", " ".join(str(problem).splitlines()), file=sys.stderr)

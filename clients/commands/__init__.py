@@ -1,0 +1,1 @@
+"""One module for each subcommand, with a `run` that takes the parsed options."""

@@ -1,0 +1,160 @@
+"""What a listener can be told. Each event checks its values as it is made, so nothing bad gets past the door."""
+
+import numbers
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+from listener.errors import InputError
+from listener.theory import pitch_class, voicing
+
+DEFAULT_VELOCITY = 80
+MAX_BEATS_PER_BAR = 255
+
+
+def whole(name: str, value: Any, low: int, high: int) -> int:
+    """A number within its range, rounded to the nearest whole one, halves upwards."""
+    if type(value) is int and low <= value <= high:
+        return value
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # type: ignore[operator]
+        raise InputError(f"{name} must be a number from {low} to {high}, not {value!r:.40}")
+    return int(float(value) + 0.5)
+
+
+class Place(NamedTuple):
+    """Where a note stands in a score."""
+
+    part: str
+    bar: int
+    beat: float
+
+
+class Tagged(Struct, tag_field="type", tag=str.lower, omit_defaults=True):
+    pass
+
+
+class Note(Tagged):
+    """A key goes down, or up if the velocity is 0."""
+
+    pitch: int
+    velocity: int = DEFAULT_VELOCITY
+    channel: int = 1
+    part: int = 0
+    """Tells apart a file's tracks that share a channel."""
+    releases: bool = False
+    """The sender promises a release, as MIDI does. Otherwise the listener waits to see whether it sends any."""
+    place: Place | None = None
+
+    def __post_init__(self) -> None:
+        self.pitch = whole("pitch", self.pitch, 0, 127)
+        if isinstance(self.velocity, float) and 0 < self.velocity <= 1:
+            self.velocity = max(1, round(self.velocity * 127))
+        self.velocity = whole("velocity", self.velocity, 0, 127)
+        self.channel = whole("channel", self.channel, 1, 16)
+        self.part = whole("part", self.part, 0, 32767)
+
+
+class Chord(Tagged):
+    """Harmony, given as pitches or by name. It holds until the next chord; one with no pitches is a rest."""
+
+    pitches: list[int] = []
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str | None):
+            raise InputError(f"a chord's name must be text such as Am7, not {self.name!r:.40}")
+        if not isinstance(self.pitches, list | tuple) or len(self.pitches) > 128:
+            raise InputError("pitches must be a list of at most 128 numbers")
+        named = [] if self.name is None else voicing(self.name)
+        self.pitches = sorted({whole("pitch", pitch, 0, 127) for pitch in self.pitches or named})
+
+
+class Beat(Tagged):
+    position: int | None = None
+    """1 is the downbeat."""
+    beats_per_bar: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.position is not None:
+            self.position = whole("position", self.position, 1, MAX_BEATS_PER_BAR)
+        if self.beats_per_bar is not None:
+            self.beats_per_bar = whole("beats_per_bar", self.beats_per_bar, 1, MAX_BEATS_PER_BAR)
+
+
+class Key(Tagged):
+    """Fixes the key until the piece ends. With no tonic, the listener finds the key again."""
+
+    tonic: int | str | None = None
+    mode: str = "major"
+
+    def __post_init__(self) -> None:
+        if isinstance(self.tonic, str):
+            self.tonic = None if self.tonic.lower() == "auto" else pitch_class(self.tonic)
+        elif self.tonic is not None:
+            self.tonic = whole("tonic", self.tonic, 0, 127) % 12
+        mode = {"major": "major", "maj": "major", "minor": "minor", "min": "minor"}.get(str(self.mode).lower())
+        if mode is None:
+            raise InputError(f"mode must be major or minor, not {self.mode!r:.40}")
+        self.mode = mode
+
+    @property
+    def number(self) -> int | None:
+        return None if self.tonic is None else int(self.tonic) + 12 * (self.mode == "minor")
+
+
+class Control(Tagged):
+    """A MIDI controller. The pedals, the all-off messages and MPE's set-up are heeded."""
+
+    number: int
+    value: int
+    channel: int = 1
+
+    def __post_init__(self) -> None:
+        self.number = whole("number", self.number, 0, 127)
+        self.value = whole("value", self.value, 0, 127)
+        self.channel = whole("channel", self.channel, 1, 16)
+
+
+class Clock(Tagged):
+    """MIDI clock: 24 ticks to a beat."""
+
+    signal: Literal["tick", "start", "continue", "stop", "position"] = "tick"
+    sixteenths: int = 0
+
+    def __post_init__(self) -> None:
+        if self.signal not in ("tick", "start", "continue", "stop", "position"):
+            raise InputError(f"signal must be tick, start, continue, stop or position, not {self.signal!r:.40}")
+        self.sixteenths = whole("sixteenths", self.sixteenths, 0, 16383)
+
+
+class Lead(Tagged):
+    """Names the channel, or the part of a file, that has the melody. With neither, the listener finds it."""
+
+    channel: int | None = None
+    part: int | None = None
+
+    def __post_init__(self) -> None:
+        self.channel = None if self.channel is None else whole("channel", self.channel, 1, 16)
+        self.part = None if self.part is None else whole("part", self.part, 0, 32767)
+
+
+class Learn(Tagged):
+    """Turns long-term learning on or off."""
+
+    on: bool
+
+    def __post_init__(self) -> None:
+        if self.on not in (0, 1):
+            raise InputError(f"on must be true or false, not {self.on!r:.40}")
+        self.on = bool(self.on)
+
+
+class Reset(Tagged):
+    """A new piece starts."""
+
+
+class Panic(Tagged):
+    """Lets go of every key and pedal."""
+
+
+Event = Note | Chord | Beat | Key | Control | Clock | Lead | Learn | Reset | Panic

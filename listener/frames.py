@@ -1,0 +1,178 @@
+"""What a listener says: the one definition of the wire format.
+
+Information is in bits and time in seconds on the stream's clock. Pitch 60 is C4; pitch classes are 0-11 from C.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from listener.errors import InputError, nearest
+
+PROTOCOL = 1
+
+
+class Base(Struct, tag_field="type", tag=str.lower, omit_defaults=True, kw_only=True, gc=False):
+    seq: int
+    time: float
+    at: float
+    listener: str | None = None
+    piece: str | None = None
+
+    @property
+    def type(self) -> str:
+        return self.__struct_config__.tag  # type: ignore[return-value]
+
+
+class Expect(Base, kw_only=True):
+    """The next note of a voice: 128 pitch probabilities, and 48 for the wait until it, where bin k is 2^(k/6)/32 s."""
+
+    voice: str
+    pitch: list[float]
+    entropy: float
+    onset: list[float]
+
+
+class Note(Base, kw_only=True):
+    """A melody or bass note, and how far it was from what was expected."""
+
+    voice: str
+    pitch: int
+    ic: float
+    entropy: float
+    ic_stm: float
+    ic_ltm: float
+    ic_time: float
+    surprise: float
+    part: str | None = None
+    bar: int | None = None
+    beat: float | None = None
+
+
+class Sound(Base, kw_only=True):
+    """Any note starts, or stops sounding (velocity 0)."""
+
+    pitch: int
+    velocity: int
+    channel: int
+    drum: bool = False
+
+
+class Key(Struct, frozen=True):
+    tonic: int
+    mode: Literal["major", "minor"]
+
+
+class Beat(Base, kw_only=True):
+    """A beat, with the harmony that the Jordan net expected on it and the harmony that was heard."""
+
+    position: int
+    meter: dict[str, list[float]]
+    tempo: float
+    key: Key
+    expected: list[float]
+    heard: list[float]
+    next: list[float]
+    dre: float
+    strength: float
+    specificity: float
+    state: Literal["specific", "ambiguous", "vague"]
+    cross_entropy: float
+    cosine: float
+    disagreement: float
+    ahead: list[list[float]]
+
+
+class Guess(Struct, frozen=True):
+    name: str
+    roman: str
+    root: int
+    quality: str
+    probability: float
+
+
+class Chord(Base, kw_only=True):
+    """The harmony has changed. It began at `since`."""
+
+    since: float
+    root: int
+    quality: str
+    name: str
+    roman: str
+    key: Key
+    ic: float
+    entropy: float
+    next: list[Guess]
+
+
+class Silence(Base, kw_only=True):
+    """An expected onset has not come. `ic` is that of so long a wait; the music stopped at `since`."""
+
+    since: float
+    ic: float
+
+
+class Reset(Base, kw_only=True):
+    """A new piece starts."""
+
+    cause: str
+
+
+class Trigger(Base, kw_only=True):
+    """A configured threshold was crossed."""
+
+    name: str
+    value: float
+
+
+class Status(Base, kw_only=True):
+    """An input, an output or the recording has changed state."""
+
+    source: str
+    ok: bool
+    cause: str
+
+
+class Error(Base, kw_only=True):
+    """An input was refused."""
+
+    source: str
+    cause: str
+
+
+class Hello(Base, kw_only=True):
+    """The first message on a connection. `zero` is the Unix time at which the stream's clock read 0."""
+
+    protocol: int
+    version: str
+    zero: float
+    listeners: list[str]
+    models: dict[str, Any]
+    settings: dict[str, Any]
+    control: bool
+    statuses: list[Status]
+
+
+Frame = Hello | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Status | Error
+TYPES: dict[str, type[Base]] = {kind.__name__.lower(): kind for kind in Frame.__args__}
+
+
+def types_named(names: str) -> list[type[Base]]:
+    """The types in a comma-separated list; an empty one means all."""
+    wanted = [name for name in names.lower().replace(" ", "").split(",") if name]
+    for name in wanted:
+        if name not in TYPES:
+            raise InputError(f"unknown frame type {name[:40]!r}{nearest(name[:40], TYPES)}")
+    return [TYPES[name] for name in wanted or TYPES]
+
+
+class Stamps:
+    """Numbers frames, apart for each type and listener."""
+
+    def __init__(self) -> None:
+        self._counts: dict[tuple[type, str | None], int] = {}
+
+    def next(self, kind: type, listener: str | None = None) -> int:
+        seq = self._counts.get((kind, listener), 0)
+        self._counts[kind, listener] = seq + 1
+        return seq

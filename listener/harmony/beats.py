@@ -1,0 +1,58 @@
+"""One listener's answer to each beat."""
+
+import itertools
+
+import numpy as np
+
+from listener import frames
+from listener.harmony import measures
+from listener.harmony.jordan import Forecast, Jordan, JordanNet
+from listener.hearing.percepts import Pulse
+
+KEYS = [frames.Key(key % 12, "minor" if key >= 12 else "major") for key in range(24)]
+MOST_BEATS_AHEAD = 6
+
+
+class Beats:
+    def __init__(self, listener: str, net: JordanNet, meter_bias: int | None, stamps: frames.Stamps) -> None:
+        self._listener, self._net, self._meter_bias, self._stamps = listener, net, meter_bias, stamps
+        ends = itertools.accumulate(net.shape.pools)
+        self._pools = {str(size): slice(end - size, end) for size, end in zip(net.shape.pools, ends, strict=True)}
+        self.start_piece()
+
+    def start_piece(self) -> None:
+        self._jordan = Jordan(self._net, self._meter_bias)
+        self._coming: Forecast | None = None
+
+    def answer(self, pulse: Pulse, at: float) -> frames.Beat:
+        key, per_bar = pulse.key, pulse.beats_per_bar
+        forecast = self._coming or self._jordan.forecast(key, pulse.position, per_bar)
+        self._jordan.hear(pulse.heard)
+        following = pulse.position % per_bar + 1
+        self._coming = self._jordan.forecast(key, following, per_bar)
+        ahead = self._jordan.look_ahead(self._coming, key, following, per_bar, min(per_bar, MOST_BEATS_AHEAD))
+        expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
+        dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
+        strength, specificity = measures.describe(expected)
+        rounded = np.array(ahead).round(4).tolist()
+        return frames.Beat(
+            seq=self._stamps.next(frames.Beat, self._listener),
+            time=pulse.time,
+            at=at,
+            listener=self._listener,
+            position=pulse.position,
+            meter={name: meter[units] for name, units in self._pools.items()},
+            tempo=round(pulse.tempo, 2),
+            key=KEYS[key],
+            expected=expected.tolist(),
+            heard=pulse.heard.tolist(),
+            next=rounded[0],
+            dre=dre,
+            strength=strength,
+            specificity=specificity,
+            state=measures.state(strength, specificity),
+            cross_entropy=cross_entropy,
+            cosine=cosine,
+            disagreement=forecast.disagreement,
+            ahead=rounded,
+        )

@@ -1,0 +1,176 @@
+"""Which keys are down and which notes sound, through pedals, MPE zones, lost releases and senders with none."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from listener.events import Control, Note, Place
+from listener.hearing.percepts import Sound
+from listener.settings import Settings
+
+UNRELEASED_NOTE_S = 3.0
+LONGEST_NOTE_S = 30.0
+MAX_SOUNDING = 256
+SUSTAIN, SOSTENUTO, DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 64, 66, 6, 98, 99, 100, 101
+ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
+MPE_ZONE_RPN = [0, 6]
+DOWN, SOUNDING, LIFTED_AT = range(3)
+
+
+@dataclass(slots=True)
+class Press:
+    pitch: int
+    velocity: int
+    time: float
+    channel: int
+    instrument: int
+    """The channel, or the master channel of its MPE zone."""
+    part: int
+    drum: bool
+    promised: bool
+    """Whether a release is to be expected."""
+    place: Place | None = None
+    fingers: int = 1
+    """Two parts may hold one key. It is up when both have let go."""
+    latched: bool = False
+
+    @property
+    def expiry(self) -> float:
+        return self.time + (LONGEST_NOTE_S if self.promised else UNRELEASED_NOTE_S)
+
+
+class Keyboard:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._masters = dict.fromkeys(range(1, 17), 1) if settings.mpe else {}
+        self._parameters = {channel: [127, 127] for channel in range(1, 17)}
+        self._sustained: set[int] = set()
+        self.sounding: dict[tuple[int, int, int], Press] = {}
+        self.pitches = np.zeros((3, 128))
+        """For each pitch: keys down, notes sounding, and when a key last came up. Drums and unpromised notes are left out."""
+        self.expiry = math.inf
+        self.down = self.ringing = 0
+        self.last_touch = self.last_sound = 0.0
+        self.sends_releases = False
+
+    def press_of(self, note: Note, time: float) -> Press:
+        channel = note.channel
+        drum = channel in self._settings.drum_channels and channel not in self._masters
+        promised = note.releases or self.sends_releases
+        return Press(
+            note.pitch,
+            note.velocity,
+            time,
+            channel,
+            self._masters.get(channel, channel),
+            note.part,
+            drum,
+            promised,
+            note.place,
+        )
+
+    def press(self, press: Press) -> Iterator[Sound]:
+        address = press.channel, press.part, press.pitch
+        earlier = self.sounding.get(address)
+        if earlier:
+            # In a file or a DAW the earlier note's release may still be on its way.
+            press.fingers += bool(
+                earlier.fingers and earlier.promised and press.time - earlier.time < UNRELEASED_NOTE_S
+            )
+            yield from self._stop([earlier], press.time)
+        elif len(self.sounding) >= MAX_SOUNDING:
+            yield from self._stop([next(iter(self.sounding.values()))], press.time)
+        self.sounding[address] = press
+        self._count(press, 1)
+        self.expiry = min(self.expiry, press.expiry)
+        self.last_touch = self.last_sound = press.time
+        yield Sound(press.pitch, press.velocity, press.channel, press.drum)
+
+    def release(self, note: Note, time: float) -> Iterator[Sound]:
+        if not note.releases and not self.sends_releases:
+            self.sends_releases = True
+            for waiting in self.sounding.values():
+                self._count(waiting, -1)
+                waiting.promised = True
+                self._count(waiting, 1)
+        press = self.sounding.get((note.channel, note.part, note.pitch))
+        if press and press.fingers:
+            yield from self._lift([press], time, press.fingers - 1)
+
+    def control(self, control: Control, time: float) -> Iterator[Sound]:
+        number, on, channel = control.number, control.value >= 64, control.channel
+        instrument = self._masters.get(channel, channel)
+        own = [press for press in self.sounding.values() if press.instrument == instrument]
+        if number == SUSTAIN and on and self._settings.pedal:
+            self._sustained.add(instrument)
+        elif number == SOSTENUTO and on and self._settings.pedal:
+            for press in own if not any(press.latched for press in own) else ():
+                press.latched = press.fingers > 0
+        elif number in (SUSTAIN, SOSTENUTO, RESET_CONTROLLERS):
+            if number != SOSTENUTO:
+                self._sustained.discard(instrument)
+            for press in own if number != SUSTAIN else ():
+                press.latched = False
+            yield from self._lift([press for press in own if not press.fingers], time)
+        elif number == ALL_SOUND_OFF:
+            yield from self._stop(own, time)
+        elif number >= ALL_NOTES_OFF:  # The mode messages above it imply it.
+            yield from self._lift(own, time)
+        else:
+            self._set_parameter(control)
+
+    def stop_all(self, time: float) -> Iterator[Sound]:
+        self._sustained.clear()
+        yield from self._stop(list(self.sounding.values()), time)
+
+    def stop_channel(self, channel: int, part: int, time: float) -> Iterator[Sound]:
+        yield from self._stop(
+            [press for press in self.sounding.values() if (press.channel, press.part) == (channel, part)], time
+        )
+
+    def expire(self, time: float) -> Iterator[Sound]:
+        yield from self._stop([press for press in self.sounding.values() if press.expiry <= time], time)
+        self.expiry = min((press.expiry for press in self.sounding.values()), default=math.inf)
+
+    def _set_parameter(self, control: Control) -> None:
+        parameter, master = self._parameters[control.channel], control.channel
+        if control.number in (RPN_HIGH, RPN_LOW):
+            parameter[control.number == RPN_LOW] = control.value
+        elif control.number in (NRPN_HIGH, NRPN_LOW):
+            parameter[:] = 127, 127
+        elif control.number == DATA_ENTRY and parameter == MPE_ZONE_RPN and master in (1, 16):
+            members = min(control.value, 15)
+            zone = range(1, 2 + members) if master == 1 else range(16 - members, 17)
+            self._masters = {channel: other for channel, other in self._masters.items() if other != master}
+            self._masters |= dict.fromkeys(zone if members else (), master)
+
+    def _count(self, press: Press, change: int) -> None:
+        if press.promised and not press.drum:
+            self.pitches[SOUNDING, press.pitch] += change
+            self.ringing += change
+            if press.fingers:
+                self.pitches[DOWN, press.pitch] += change
+                self.down += change
+
+    def _lift(self, presses: list[Press], time: float, fingers: int = 0) -> Iterator[Sound]:
+        for press in presses:
+            if press.fingers:
+                self.last_touch = self.pitches[LIFTED_AT, press.pitch] = time
+            self._count(press, -1)
+            press.fingers = fingers
+            self._count(press, 1)
+            if not (fingers or press.latched or (press.instrument in self._sustained and not press.drum)):
+                yield from self._stop([press], time)
+
+    def _stop(self, presses: Iterable[Press], time: float) -> Iterator[Sound]:
+        for press in presses:
+            del self.sounding[press.channel, press.part, press.pitch]
+            self._count(press, -1)
+            if press.promised:
+                self.last_sound = time
+                self.last_touch = time if press.fingers else self.last_touch
+            yield Sound(press.pitch, 0, press.channel, press.drum)
+        if not self.sounding:
+            self.expiry = math.inf

@@ -1,0 +1,1 @@
+"""Expectation of the next note in one voice."""

@@ -1,0 +1,152 @@
+"""The one pipeline: hearing, shared by all, then each model's expectations."""
+
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from listener import events, frames
+from listener.errors import InputError
+from listener.harmony.beats import Beats
+from listener.harmony.chords import Chords
+from listener.hearing import percepts
+from listener.hearing.ear import Ear
+from listener.melody.voice import Voice
+from listener.model import Model
+from listener.ppm.predictor import Predictor
+from listener.settings import Settings
+
+MAX_LISTENERS = 16
+MAX_TIME_S = 4e9
+
+
+class _Mind:
+    """One model at work."""
+
+    def __init__(self, model: Model, settings: Settings, stamps: frames.Stamps) -> None:
+        self.voices = {
+            "melody": Voice("melody", model.name, model.melody, stamps),
+            "bass": Voice("bass", model.name, model.bass, stamps),
+        }
+        self.beats = Beats(model.name, model.jordan, settings.meter_bias, stamps)
+        self.chords = Chords(model.name, model.chords, stamps)
+        self._learns = model.learns or bool(settings.learn)
+        self.set_learning(settings.learn is not False)
+
+    def memories(self) -> dict[str, Predictor]:
+        return {"chords": self.chords.counts} | {name: voice.counts for name, voice in self.voices.items()}
+
+    def set_learning(self, on: bool) -> None:
+        for predictor in self.memories().values():
+            predictor.set_learning(on and self._learns)
+
+    def start_piece(self) -> None:
+        for follower in (*self.voices.values(), self.beats, self.chords):
+            follower.start_piece()
+
+
+class Listener:
+    """Takes events with their times, in seconds, and returns frames. Several models hear the same music.
+
+    Some frames are due with no event: when `deadline` comes first, call `wake`.
+    """
+
+    def __init__(self, *models: Model, settings: Settings | None = None) -> None:
+        if not 0 < len(models) <= MAX_LISTENERS or len({model.name for model in models}) < len(models):
+            raise InputError(f"give from 1 to {MAX_LISTENERS} models, each with its own name")
+        self.models, self.settings = models, (settings or Settings()).checked()
+        self.stamps = frames.Stamps()
+        self._ear = Ear(self.settings)
+        self._minds = [_Mind(model, self.settings, self.stamps) for model in models]
+        self._time = 0.0
+        self.deadline = 0.0
+        """When the listener next needs to be woken; infinite if only an event can stir it."""
+        self._started = False
+
+    def hear(self, event: events.Event, time: float) -> list[frames.Frame]:
+        """Every frame that was due before this event, then those that it causes."""
+        return list(self.respond(event, time))
+
+    def wake(self, time: float) -> list[frames.Frame]:
+        """Every frame that is due by this time."""
+        self._advance(time)
+        return list(self._overdue(time))
+
+    def respond(self, event: events.Event, time: float) -> Iterator[frames.Frame]:
+        """As `hear`, a frame at a time, so that a note's answer can be sent before it is learnt. Read it to the end."""
+        self._advance(time)
+        if time >= self.deadline:
+            yield from self._overdue(time)
+        if type(event) is events.Learn:
+            for mind in self._minds:
+                mind.set_learning(event.on)
+            return
+        yield from self._answer(self._ear.hear(event, time), time)
+        self.deadline = self._ear.deadline()
+
+    def perform(self, timed: Iterable[tuple[float, events.Event]], tail: float = 3.0) -> Iterator[frames.Frame]:
+        """A whole performance. Time stops `tail` seconds after its last event."""
+        for time, event in timed:
+            yield from self.respond(event, time)
+        yield from self.wake(self._time + tail)
+
+    def expectations(self) -> list[frames.Expect]:
+        """The standing `expect` frames, for a subscriber who joins late."""
+        return [voice.expectation for mind in self._minds for voice in mind.voices.values() if voice.expectation]
+
+    def _advance(self, time: float) -> None:
+        if not self._time <= time <= MAX_TIME_S:
+            cause = (
+                f"goes back from {self._time}"
+                if math.isfinite(time) and time < self._time
+                else "is not a usable number"
+            )
+            raise InputError(f"time {time} {cause}")
+        self._time = time
+
+    def _overdue(self, time: float) -> Iterator[frames.Frame]:
+        """Each step is decided at its own deadline, however late the caller is, so live and offline frames agree."""
+        if not self._started:
+            self._started, self.deadline = True, math.inf
+            yield from self._first_expectations(0.0)
+        while self.deadline <= time:
+            yield from self._answer(self._ear.wake(self.deadline), self.deadline)
+            self.deadline = self._ear.deadline()
+
+    def _first_expectations(self, time: float) -> Iterator[frames.Frame]:
+        for mind in self._minds:
+            yield mind.voices["melody"].expect(self._ear.key, time, time)
+
+    def _answer(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
+        stamp = self.stamps.next
+        for percept in heard:
+            kind = type(percept)
+            if kind is percepts.Sung:
+                yield from self._answer_note(percept, at)
+            elif kind is percepts.Sound:
+                pitch, velocity, channel, drum = percept
+                yield frames.Sound(
+                    seq=stamp(frames.Sound), time=at, at=at, pitch=pitch, velocity=velocity, channel=channel, drum=drum
+                )
+            elif kind is percepts.Pulse:
+                yield from (mind.beats.answer(percept, at) for mind in self._minds)
+            elif kind is percepts.Change:
+                yield from (mind.chords.answer(percept, at) for mind in self._minds)
+            elif kind is percepts.Silence:
+                yield frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
+            else:
+                yield frames.Reset(seq=stamp(frames.Reset), time=at, at=at, cause=percept.cause)
+                for mind in self._minds:
+                    mind.start_piece()
+                yield from self._first_expectations(at)
+
+    def _answer_note(self, note: percepts.Sung, at: float) -> Iterator[frames.Frame]:
+        answers = []
+        for mind in self._minds:
+            voice = mind.voices[note.voice]
+            if voice.expectation is None:  # A bass line is expected only once the music turns out to have one.
+                yield voice.expect(self._ear.key, note.time, at)
+            answers.append((voice, voice.answer(note, at)))
+            yield answers[-1][1]
+        for voice, answer in answers:
+            voice.learn(note, answer)
+            yield voice.expect(self._ear.key, note.time, at)

@@ -1,0 +1,1 @@
+"""Variable-order Markov prediction over multiple viewpoints, by IDyOM's rules."""

@@ -1,0 +1,189 @@
+"""From context counts to a distribution over the target's values, and the merging of distributions."""
+
+import numpy as np
+from numba import njit
+
+from listener.ppm.automaton import (
+    EXCLUDED,
+    FIRST_EDGE,
+    FULL,
+    LENGTH,
+    LINK,
+    NEXT_EDGE,
+    NONE,
+    READ,
+    READ_LENGTH,
+    ROOT,
+    SYMBOL,
+    SYMBOLS_READ,
+    TARGET,
+    faded,
+    holding,
+)
+
+ESCAPES = "abcdx"
+A, B, C, D, X = range(5)
+ORDER, FIXED, ESCAPE, UPDATE_EXCLUSION, EXCLUSION, MIXTURES, FORGETTING = range(7)
+UNBOUNDED = -1
+
+# A symbol's low bits name the part that is made from the target, and its high bits the rest of a linked viewpoint.
+OWN_BITS = 16
+OWN_VALUES, OTHER_VALUES = 1 << OWN_BITS, 1 << 15
+
+
+@njit(cache=True)
+def _start(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, rules: np.ndarray) -> tuple[int, int, int]:
+    """The state and order to start from, and the longest order that has a follower."""
+    longest = cursor[READ_LENGTH]
+    state = holding(states, cursor[READ], longest)
+    while state != ROOT and states[state, FIRST_EDGE] == NONE:
+        state = states[state, LINK]
+        longest = states[state, LENGTH]
+    if rules[ORDER] != UNBOUNDED:
+        order = min(longest, int(rules[ORDER]))
+        if rules[FIXED] and order < min(rules[ORDER], cursor[SYMBOLS_READ]):
+            order = -1
+        return holding(states, state, order), order, longest
+    order, shorter = longest, state
+    while shorter != ROOT and edges[states[shorter, FIRST_EDGE], NEXT_EDGE] == NONE:
+        state, shorter = shorter, states[shorter, LINK]
+        order = states[shorter, LENGTH] + 1
+    return state, order, longest
+
+
+@njit(cache=True, inline="always")
+def _adjusted(count: float, escape: int) -> tuple[float, float]:
+    """What a follower keeps, and what it adds to the escape. One that has faded below a count of 1 adds less."""
+    presence = min(count, 1.0)
+    if escape == A:
+        return count, 0.0
+    if escape == B:
+        return count - presence, presence
+    if escape == C:
+        return count, presence
+    if escape == D:
+        return count - presence / 2, presence / 2
+    return count, presence * max(0.0, min(1.0, 2 - count))
+
+
+@njit(cache=True)
+def _blend(
+    states: np.ndarray,
+    counts: np.ndarray,
+    edges: np.ndarray,
+    cursor: np.ndarray,
+    rules: np.ndarray,
+    places: np.ndarray,
+    others: int,
+    mass: np.ndarray,
+) -> None:
+    """PPM over today's alphabet, which is `mass`'s values by `others`, summed over the others into `mass`."""
+    size, escape = len(mass) * others, int(rules[ESCAPE])
+    in_longer, members, shares = np.zeros(size, np.bool_), np.empty(size, np.int32), np.empty(size)
+    untouched = np.full(len(mass), others)
+    state, start, longest = _start(states, edges, cursor, rules)
+    order, left, followers = start, 1.0, 0
+    while order >= 0:
+        excluding = rules[UPDATE_EXCLUSION] and not (order == start and start < longest)
+        followers, total, escaping = 0, 0.0, 1.0 if escape in (A, X) else 0.0
+        edge = states[state, FIRST_EDGE]
+        while edge != NONE:
+            symbol, target, edge = edges[edge, SYMBOL], edges[edge, TARGET], edges[edge, NEXT_EDGE]
+            own, other = places[symbol & (OWN_VALUES - 1)], places[OWN_VALUES + (symbol >> OWN_BITS)]
+            if own < 0 or other < 0 or counts[target, FULL] <= 0:
+                continue
+            count = counts[target, FULL]
+            if excluding:
+                count = counts[target, EXCLUDED] if states[target, LENGTH] == order + 1 else min(count, np.float32(1))
+            share, given = _adjusted(count * faded(states, cursor, target, rules[FORGETTING]), escape)
+            members[followers], shares[followers] = own * others + other, share
+            if not (rules[EXCLUSION] and in_longer[members[followers]]):
+                total += share
+            followers, escaping = followers + 1, escaping + given
+        for follower in range(followers):
+            member = members[follower]
+            if total > 0 and shares[follower] > 0 and (rules[MIXTURES] or not in_longer[member]):
+                mass[member // others] += left * shares[follower] / (total + escaping)
+                untouched[member // others] -= not rules[MIXTURES]
+            in_longer[member] = True
+        if total > 0:
+            left *= escaping / (total + escaping)
+        if rules[FIXED] or state == ROOT:
+            break
+        # Under exclusion a state's shorter contexts add nothing: they have the same followers.
+        order = states[states[state, LINK], LENGTH] if rules[EXCLUSION] else order - 1
+        state = holding(states, state, order)
+    floor = max(left, 1e-100) / (size + 1 - followers if rules[EXCLUSION] else size)
+    for own in range(len(mass)):
+        mass[own] += floor * untouched[own]
+
+
+@njit(cache=True)
+def merge(logs: np.ndarray, defined: np.ndarray, bias: float, merged: np.ndarray) -> None:
+    """The geometric mean of distributions, each weighted by its entropy to the power -bias. All are natural logs."""
+    weights = np.zeros(len(logs))
+    several = np.count_nonzero(defined) > 1
+    for index in range(len(logs)):
+        if defined[index]:
+            entropy = 1e-12
+            for value in range(logs.shape[1] if several else 0):
+                entropy -= np.exp(logs[index, value]) * logs[index, value]
+            weights[index] = max(entropy, 1e-12) ** -bias
+    merged[:] = 0
+    for index in range(len(logs)):
+        if defined[index]:
+            share = weights[index] / weights.sum()
+            for value in range(len(merged)):
+                merged[value] += share * logs[index, value]
+    total = 0.0
+    for value in range(len(merged)):
+        total += np.exp(merged[value])
+    merged -= np.log(total)
+
+
+@njit(cache=True)
+def predict(
+    states: np.ndarray,
+    counts: np.ndarray,
+    edges: np.ndarray,
+    cursors: np.ndarray,
+    rules: np.ndarray,
+    own_ids: np.ndarray,
+    other_ids: np.ndarray,
+    other_counts: np.ndarray,
+    places: np.ndarray,
+    bias: float,
+    logs: np.ndarray,
+    merged: np.ndarray,
+) -> None:
+    """Each viewpoint's log distribution over the target's values, and their merge.
+
+    `own_ids[v, t]` is what viewpoint `v` makes of target value `t`. A viewpoint with no `other_counts` is undefined.
+    `places` is scratch space, all -1 between calls.
+    """
+    values = len(merged)
+    for index in range(len(logs)):
+        own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]
+        if not len(others):
+            logs[index, :values] = -np.log(values)
+            continue
+        distinct, sharers = 0, np.zeros(values)
+        for value in range(values):
+            if places[own[value]] < 0:
+                places[own[value]] = distinct
+                distinct += 1
+            sharers[places[own[value]]] += 1
+        for place, other in enumerate(others):
+            places[OWN_VALUES + other] = place
+        mass = np.zeros(distinct)
+        _blend(states[index], counts[index], edges[index], cursors[index], rules, places, len(others), mass)
+        total = mass.sum()
+        for place in range(distinct):
+            mass[place] = np.log(mass[place] / (total * sharers[place]))
+        for value in range(values):
+            logs[index, value] = mass[places[own[value]]]
+        for value in range(values):
+            places[own[value]] = -1
+        for other in others:
+            places[OWN_VALUES + other] = -1
+    merge(logs[:, :values], other_counts, bias, merged)

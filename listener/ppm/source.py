@@ -1,0 +1,81 @@
+"""One viewpoint, or a link of several, as integer symbols."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from listener.errors import InputError
+from listener.ppm.automaton import SKIP
+from listener.ppm.smoothing import OTHER_VALUES, OWN_BITS, OWN_VALUES
+from listener.ppm.viewpoints import VIEWPOINTS, Past, Tone, Viewpoint, field_of
+
+Alphabets = Mapping[str, Sequence[int]]
+MAX_COMBINATIONS = 1024
+
+
+class _Half:
+    """The parts of a link that are made from the target, or all its other parts."""
+
+    def __init__(self, parts: list[Viewpoint], alphabets: Alphabets, room: int) -> None:
+        self.parts, self._alphabets, self._room = parts, alphabets, room
+        self._fields = [(part.value, field_of(part.made_from)) for part in parts]
+        self.ids: dict[tuple, int] = {}
+        self.candidates = functools.lru_cache(maxsize=2048)(self._candidates)
+
+    def id_of(self, values: tuple) -> int:
+        """Ids start at 1, since 0 is the end marker's. Once they run out, new values share the last."""
+        return (
+            self.ids.setdefault(values, len(self.ids) + 1)
+            if len(self.ids) < self._room
+            else self.ids.get(values, self._room)
+        )
+
+    def observed(self, tone: Any, anchors: tuple) -> int:
+        return self.id_of(tuple([value(tone[field], anchor) for (value, field), anchor in zip(self._fields, anchors)]))  # noqa: B905
+
+    def _candidates(self, anchors: tuple, opening: bool, distinct: bool) -> np.ndarray:
+        attributes = list(dict.fromkeys(part.made_from for part in self.parts))
+        ids = []
+        for tried in itertools.product(*(alphabet(self._alphabets, attribute, opening) for attribute in attributes)):
+            ids.append(self.observed(dict(zip(map(field_of, attributes), tried, strict=True)), anchors))
+        if distinct and len(set(ids)) > MAX_COMBINATIONS:
+            raise InputError(
+                f"a link of {', '.join(attributes)} has more than {MAX_COMBINATIONS} values; quantise the music"
+            )
+        return np.array(sorted(set(ids)) if distinct else ids, np.int32)
+
+
+def alphabet(alphabets: Alphabets, attribute: str, opening: bool) -> Sequence[int]:
+    """The first note's onset is given; a later one is the previous onset plus any gap but 0."""
+    if attribute == "onset":
+        return (0,) if opening else [gap for gap in alphabets["bioi"] if gap]
+    return alphabets[attribute]
+
+
+class Source:
+    def __init__(self, name: str, target: str, alphabets: Alphabets) -> None:
+        parts = [VIEWPOINTS[part] for part in name.split(":")]
+        self.own = _Half([part for part in parts if part.made_from == target], alphabets, OWN_VALUES - 1)
+        self.other = _Half([part for part in parts if part.made_from != target], alphabets, OTHER_VALUES - 1)
+
+    def anchors(self, past: Past, tone: Tone) -> tuple[tuple, tuple] | None:
+        own = tuple([part.anchor(past, tone) for part in self.own.parts])
+        other = tuple([part.anchor(past, tone) for part in self.other.parts])
+        return None if None in own or None in other else (own, other)
+
+    def symbol(self, past: Past, tone: Tone) -> int:
+        anchors = self.anchors(past, tone)
+        if anchors is None:
+            return SKIP
+        return self.own.observed(tone, anchors[0]) | self.other.observed(tone, anchors[1]) << OWN_BITS
+
+    def symbols(self, tones: Iterable[Tone]) -> list[int]:
+        """A whole melody's symbols, without the notes on which the viewpoint is undefined."""
+        past, symbols = Past(), []
+        for tone in tones:
+            symbols.append(self.symbol(past, tone))
+            past.add(tone)
+        return [symbol for symbol in symbols if symbol != SKIP]

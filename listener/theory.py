@@ -1,0 +1,118 @@
+"""Keys, chords and their names. Pitch 60 is C4, and pitch classes count from C."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from listener.errors import InputError
+
+NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
+LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
+MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
+NUMERALS = (
+    ("I", "bII", "II", "bIII", "III", "IV", "#IV", "V", "bVI", "VI", "bVII", "VII"),
+    ("I", "bII", "II", "III", "#III", "IV", "#IV", "V", "VI", "#VI", "VII", "#VII"),
+)
+# Krumhansl and Kessler's (1982) probe-tone ratings, major and minor.
+KEY_PROFILES = np.array(
+    [
+        [6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88],
+        [6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17],
+    ]
+)
+
+
+class Quality(NamedTuple):
+    name: str
+    intervals: tuple[int, ...]
+    symbol: str
+    roman: str
+    triad: int
+    """The index of the triad that it extends."""
+
+
+QUALITIES = (
+    Quality("maj", (0, 4, 7), "", "", 0),
+    Quality("min", (0, 3, 7), "m", "", 1),
+    Quality("dim", (0, 3, 6), "dim", "o", 2),
+    Quality("aug", (0, 4, 8), "aug", "+", 3),
+    Quality("7", (0, 4, 7, 10), "7", "7", 0),
+    Quality("maj7", (0, 4, 7, 11), "maj7", "maj7", 0),
+    Quality("min7", (0, 3, 7, 10), "m7", "7", 1),
+    Quality("hdim7", (0, 3, 6, 10), "m7b5", "ø7", 2),
+    Quality("dim7", (0, 3, 6, 9), "dim7", "o7", 2),
+    Quality("sus4", (0, 5, 7), "sus4", "sus4", 9),
+    Quality("sus2", (0, 2, 7), "sus2", "sus2", 10),
+)
+CHORDS = 12 * len(QUALITIES)
+"""A chord is the number 12 * quality + root, and a key 12 * minor + tonic."""
+CHORD_TONES = np.array(
+    [[(pitch - root) % 12 in quality.intervals for pitch in range(12)] for quality in QUALITIES for root in range(12)],
+    float,
+)
+_KEY_SHAPES = np.array([np.roll((row - row.mean()) / row.std(), tonic) for row in KEY_PROFILES for tonic in range(12)])
+
+_SYMBOL = re.compile(
+    r"(?P<root>[A-Ga-g][#b]?):?(?P<triad>maj|Maj|M|Δ|min|m|-|dim|o|°|hdim|ø|aug|\+)?(?P<major>maj|M)?(?P<top>69|5|6|7|9|11|13)?"
+    r"(?P<changes>(?:sus[24]?|add(?:2|4|9|11)|[#b](?:5|9|11|13))*)(?:/(?P<bass>[A-G][#b]?))?"
+)
+_DEGREES = {"2": 14, "4": 17, "5": 7, "9": 14, "11": 17, "13": 21}
+
+
+def pitch_class(name: str) -> int:
+    name = name.replace("♯", "#").replace("♭", "b")
+    if not re.fullmatch(r"[A-Ga-g][#b]?", name):
+        raise InputError(f"{name[:20]!r} is not a note name such as C, F# or Bb")
+    return (LETTERS[name[0].upper()] + {"": 0, "#": 1, "b": -1}[name[1:]]) % 12
+
+
+def krumhansl_key(weights: np.ndarray) -> int:
+    """The key whose profile correlates best with these twelve pitch-class weights."""
+    return int(np.argmax(_KEY_SHAPES @ weights))
+
+
+def chord_name(chord: int) -> str:
+    return NAMES[chord % 12] + QUALITIES[chord // 12].symbol
+
+
+def roman(chord: int, key: int) -> str:
+    quality = QUALITIES[chord // 12]
+    numeral = NUMERALS[key // 12][(chord - key) % 12]
+    if quality.triad == 2 and numeral == "#VII":
+        numeral = "VII"  # The leading note's chord is written the same in both modes.
+    return (numeral.lower() if 3 in quality.intervals else numeral) + quality.roman
+
+
+def nearest_chord(pitch_classes: Iterable[int], root: int) -> int:
+    """The chord on this root that differs least from these pitch classes."""
+    wanted = np.isin(np.arange(12), [pitch % 12 for pitch in pitch_classes])
+    return 12 * int(np.abs(CHORD_TONES[root::12] - wanted).sum(axis=1).argmin()) + root
+
+
+def voicing(symbol: str) -> list[int]:
+    """The pitches of a chord symbol such as Am7, F#dim or C/E, bass first."""
+    match = (
+        _SYMBOL.fullmatch(re.sub(r"[\s(),]", "", symbol).replace("♯", "#").replace("♭", "b"))
+        if len(symbol) < 40
+        else None
+    )
+    if not match:
+        raise InputError(f"{symbol[:40]!r} is not a chord symbol such as C, Am7, F#dim or G7/B")
+    triad, top = match["triad"], match["top"] or ("7" if match["triad"] in ("ø", "hdim", "Δ") else "")
+    diminished = triad in ("dim", "o", "°", "hdim", "ø")
+    third = 3 if diminished or triad in ("min", "m", "-") else 4
+    tones = {0, third, 6 if diminished else 8 if triad in ("aug", "+") else 7} - ({third} if top == "5" else set())
+    if top in ("6", "69"):
+        tones |= {9, 14} if top == "69" else {9}
+    elif top not in ("", "5"):
+        major = match["major"] or triad in ("maj", "Maj", "M", "Δ")
+        tones |= {11 if major else 9 if triad in ("dim", "o", "°") else 10, _DEGREES.get(top, 0)}
+    for change, degree in re.findall(r"(sus|add|#|b)(\d*)", match["changes"]):
+        if change == "sus":
+            tones = tones - {third} | {2 if degree == "2" else 5}
+        else:
+            tones = tones - {_DEGREES[degree]} | {_DEGREES[degree] + {"add": 0, "#": 1, "b": -1}[change]}
+    root = pitch_class(match["root"])
+    return [36 + pitch_class(match["bass"] or match["root"]), *sorted(48 + root + tone for tone in tones)]

@@ -1,0 +1,1 @@
+"""The edges: MIDI, OSC, websockets, music files and the service."""

@@ -1,0 +1,48 @@
+"""Music files in, pieces out."""
+
+from pathlib import Path
+
+from listener.errors import InputError
+from streams.files.piece import Piece
+from streams.files.scores import FORMATS, read_scores
+from streams.files.smf import read_midi
+
+MIDI_SUFFIXES = {".mid", ".midi", ".smf", ".kar", ".rmi"}
+SUFFIXES = MIDI_SUFFIXES | set(FORMATS)
+MAX_FILE_BYTES = 64 * 2**20
+MAX_HOURS = 48
+
+
+def read(path: Path | str) -> list[Piece]:
+    """The pieces in a file. An InputError names the file and what is wrong with it."""
+    try:
+        pieces = _read(Path(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return named(pieces, str(path))
+
+
+def named(pieces: list[Piece], path: str) -> list[Piece]:
+    for number, piece in enumerate(pieces, 1):
+        piece.name = path if len(pieces) == 1 else f"{path}#{number}"
+    return pieces
+
+
+def _read(path: Path) -> list[Piece]:
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
+    if path.is_dir():
+        raise InputError("it is a folder; name the files in it")
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"unknown kind of file; use one of {' '.join(sorted(SUFFIXES))}")
+    if path.suffix.lower() in MIDI_SUFFIXES:
+        pieces = [read_midi(str(path), path.read_bytes())]
+    else:
+        pieces = [piece for piece in read_scores(path) if len(piece.notes)]
+        if not pieces:
+            raise InputError("the score has no notes")
+    if any(piece.seconds(piece.notes["end"].max(initial=0)) > MAX_HOURS * 3600 for piece in pieces):
+        raise InputError(f"it lasts more than {MAX_HOURS} hours")
+    return pieces

@@ -1,0 +1,95 @@
+"""OSC packets as messages.
+
+python-osc reads single messages. Bundles are walked here, since it loops for ever on a negative size, and whatever
+it would misread (a missing argument, an unknown type) is refused first.
+"""
+
+import struct
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from pythonosc.osc_message import OscMessage, ParseError
+
+from listener.errors import InputError
+
+BUNDLE = b"#bundle\0"
+MAX_DEPTH, MAX_MESSAGES = 8, 1024
+NTP_TO_UNIX_S = 2_208_988_800
+SIZES = dict.fromkeys(b"ifrm", 4) | dict.fromkeys(b"dht", 8) | dict.fromkeys(b"TFN[]", 0)
+
+
+class Message(NamedTuple):
+    address: str
+    arguments: list[Any]
+    due: float | None = None
+    """The Unix time of the bundle's tag, unless that means "at once"."""
+
+
+def messages(packet: bytes) -> list[Message | InputError]:
+    if not packet.startswith(BUNDLE):
+        return [_message(packet, None)]
+    found: list[Message | InputError] = []
+    for message in _bundle(packet, 1):
+        found.append(message)
+        if len(found) > MAX_MESSAGES:
+            return [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages")]
+    return found
+
+
+def _bundle(packet: bytes, depth: int) -> Iterator[Message | InputError]:
+    if len(packet) < 16 or depth > MAX_DEPTH:
+        yield InputError(
+            "an OSC bundle is cut short" if len(packet) < 16 else f"OSC bundles may nest at most {MAX_DEPTH} deep"
+        )
+        return
+    seconds, fraction = struct.unpack_from(">II", packet, 8)
+    due = seconds - NTP_TO_UNIX_S + fraction / 2**32 if seconds else None
+    position = 16
+    while position < len(packet):
+        size = int.from_bytes(packet[position : position + 4], signed=True)
+        position += 4 + size
+        if size <= 0 or position > len(packet):
+            yield InputError(f"an OSC bundle has an element of impossible size {size}")
+            return
+        element = packet[position - size : position]
+        yield from _bundle(element, depth + 1) if element.startswith(BUNDLE) else [_message(element, due)]
+
+
+def _after_text(packet: bytes, position: int) -> int:
+    end = packet.find(0, position)
+    if end < 0:
+        raise InputError("a string has no end")
+    return end + 4 & ~3
+
+
+def _checked(packet: bytes) -> bytes:
+    tags = _after_text(packet, 0)
+    if tags >= len(packet):
+        return packet
+    if packet[tags] != ord(","):
+        raise InputError("it has no type tags")
+    position = arguments = _after_text(packet, tags)
+    for tag in packet[tags + 1 : packet.find(0, tags)]:
+        if tag in SIZES:
+            position += SIZES[tag]
+        elif tag in b"sS":
+            position = _after_text(packet, position)
+        elif tag == ord("b"):
+            position += 7 + int.from_bytes(packet[position : position + 4]) & ~3
+        else:
+            raise InputError(f"type {chr(tag)!r} is not supported")
+    if position > len(packet):
+        raise InputError("an argument is missing")
+    # A symbol is laid out as a string is.
+    return packet[:tags] + packet[tags:arguments].replace(b"S", b"s") + packet[arguments:]
+
+
+def _message(packet: bytes, due: float | None) -> Message | InputError:
+    if not packet.startswith(b"/"):
+        start = packet[:24].partition(b"\0")[0].decode("ascii", "replace")
+        return InputError(f"not an OSC message: an address starts with a slash, as in /note, but this starts {start!r}")
+    try:
+        message = OscMessage(_checked(packet))
+    except (ParseError, ValueError, OverflowError) as error:
+        return InputError(f"malformed OSC message: {error}")
+    return Message(message.address, message.params, due)

@@ -1,0 +1,39 @@
+"""Frames and rows as CSV that R, pandas and spreadsheets read."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+import msgspec
+
+from listener import frames
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A column holds one kind of value, so a list that shares its name with a number gets a column of its own.
+RENAMED = {(frames.Expect, "pitch"): "pitch_probabilities", (frames.Chord, "next"): "next_chords"}
+
+
+def cell(value: Any) -> Any:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, str):
+        return "'" + value if value.startswith(FORMULA_STARTS) else value
+    if isinstance(value, frames.Key):
+        return f"{value.tonic} {value.mode}"
+    return msgspec.json.encode(value).decode() if isinstance(value, list | dict) else value
+
+
+def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def write_frames(out: TextIO, said: Iterable[frames.Frame], kinds: Iterable[type[frames.Base]]) -> None:
+    columns = {kind: [RENAMED.get((kind, name), name) for name in kind.__struct_fields__] for kind in kinds}  # type: ignore[arg-type]
+    header = list(
+        dict.fromkeys(["type", *frames.Base.__struct_fields__, *(name for names in columns.values() for name in names)])
+    )
+    named = (
+        dict(zip(columns[type(frame)], msgspec.structs.astuple(frame), strict=True), type=frame.type) for frame in said
+    )
+    write_rows(out, header, (map(fields.get, header) for fields in named))

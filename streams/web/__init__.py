@@ -1,0 +1,1 @@
+"""One port for the page, the health check and the websocket."""

@@ -1,0 +1,77 @@
+"""A piece with whatever its corpus says is true of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from listener.theory import CHORD_TONES, nearest_chord
+from streams.files.piece import BAR, TEMPO, Piece, table
+from streams.files.timeline import BEAT
+
+SPAN = np.dtype([("start", "f8"), ("label", "i4")])
+UNKNOWN = -1
+
+
+def spans(rows: Iterable[tuple[float, int]] = ()) -> np.ndarray:
+    """Each label holds until the next."""
+    return table(list(rows), SPAN)
+
+
+def label_at(labelled: np.ndarray, times: np.ndarray) -> np.ndarray:
+    return np.append(UNKNOWN, labelled["label"])[np.searchsorted(labelled["start"], times + 1e-6)]
+
+
+@dataclass
+class Annotated:
+    """Positions are the piece's quarter notes."""
+
+    piece: Piece
+    melody: np.ndarray | None = None
+    """For each note, whether it is melody."""
+    beats: np.ndarray = field(default_factory=lambda: np.zeros(0, BEAT))
+    keys: np.ndarray = field(default_factory=spans)
+    chords: np.ndarray = field(default_factory=spans)
+
+    def warped(self, quarters: np.ndarray, seconds: np.ndarray) -> "Annotated":
+        """As a keyboard would send it, at the given times: one channel and no bars. A quarter is now a second."""
+        notes, controls, beats, keys, chords = (
+            array.copy() for array in (self.piece.notes, self.piece.controls, self.beats, self.keys, self.chords)
+        )
+        for column in (
+            notes["start"],
+            notes["end"],
+            controls["start"],
+            beats["quarter"],
+            keys["start"],
+            chords["start"],
+        ):
+            column[:] = np.interp(column, quarters, seconds)
+        beats["time"] = beats["quarter"]
+        notes["channel"], notes["part"], controls["channel"] = 1, 0, 1
+        piece = Piece(self.piece.name, notes, table([], BAR), table([(0, 1.0)], TEMPO), controls, ["keyboard"], False)
+        return Annotated(piece, self.melody, beats, keys, chords)
+
+    def bare(self) -> "Annotated":
+        """As `warped`, at the piece's own tempo."""
+        quarters = np.concatenate([[0], self.piece.tempos["start"], [1e6]])
+        return self.warped(quarters, self.piece.seconds(quarters))
+
+    def only(self, kept: np.ndarray) -> "Annotated":
+        """With these notes alone, by mask or by index."""
+        melody = None if self.melody is None else self.melody[kept]
+        return replace(self, piece=replace(self.piece, notes=self.piece.notes[kept]), melody=melody)
+
+    def without_unisons(self) -> "Annotated":
+        """One key cannot be struck twice at once. Where two parts share a note, the melody keeps it."""
+        notes = self.piece.notes
+        order = np.arange(len(notes)) if self.melody is None else np.argsort(~self.melody, kind="stable")
+        strikes = (np.rint(notes["start"] * 960).astype(int) * 128 + notes["pitch"])[order]
+        return self.only(np.sort(order[np.unique(strikes, return_index=True)[1]]))
+
+
+def chord_of(pitches: list[int]) -> int:
+    """The chord with exactly these pitch classes, rooted on the bass where there is a choice."""
+    exact = np.flatnonzero((np.isin(np.arange(12), np.array(pitches) % 12) == CHORD_TONES).all(axis=1)).tolist()
+    bass = min(pitches) % 12
+    return next((chord for chord in exact if chord % 12 == bass), exact[0]) if exact else nearest_chord(pitches, bass)

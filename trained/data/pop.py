@@ -1,0 +1,121 @@
+"""POP909, its corrected edition POP909-CL, and the McGill Billboard chord annotations."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import mido
+import numpy as np
+
+from listener.theory import nearest_chord, pitch_class
+from streams import files
+from streams.files import timeline
+from trained.data import Split, split_of
+from trained.data.annotated import UNKNOWN, Annotated, chord_of, spans
+
+BILLBOARD_QUALITIES = {
+    **{"maj": (0, 4, 7), "min": (0, 3, 7), "dim": (0, 3, 6), "aug": (0, 4, 8), "sus4": (0, 5, 7), "sus2": (0, 2, 7)},
+    **dict.fromkeys(("7", "9", "11", "13"), (0, 4, 7, 10)),
+    **dict.fromkeys(("maj7", "maj9", "maj11", "maj13"), (0, 4, 7, 11)),
+    **dict.fromkeys(("min7", "min9", "min11", "min13"), (0, 3, 7, 10)),
+    **{"hdim7": (0, 3, 6, 10), "dim7": (0, 3, 6, 9), "min6": (0, 3, 7), "minmaj7": (0, 3, 7)},
+}
+
+
+def pop909_paths(data: Path, split: Split) -> list[Path]:
+    return [path for path in sorted(data.glob("pop909/POP909/*/*.mid")) if split_of(int(path.stem)) == split]
+
+
+def pop909(path: Path) -> Annotated:
+    """A performance, with its melody track marked and its machine-extracted beats."""
+    piece = files.read(path)[0]
+    song = Annotated(piece, piece.notes["part"] == piece.parts.index("MELODY")).bare()
+    rows = np.loadtxt(path.with_name("beat_midi.txt"), ndmin=2)
+    downbeats = np.flatnonzero(rows[:, 2])
+    song.beats = np.array(
+        [
+            (rows[beat, 0], rows[beat, 0], beat - first + 1, last - first)
+            for first, last in itertools.pairwise(downbeats)
+            for beat in range(first, last)
+        ],
+        timeline.BEAT,
+    )
+    return song
+
+
+def pop909_cl_paths(data: Path, split: Split) -> list[Path]:
+    paths = sorted(data.glob("pop909_cl/POP909_processed/*.mid"))
+    return [path for path in paths if split_of(int(path.stem.strip())) == split and len(files.read(path)[0].parts) == 3]
+
+
+def pop909_cl(path: Path) -> Annotated:
+    """The last track holds the chord labels, and is taken out of the music."""
+    piece, midi = files.read(path)[0], mido.MidiFile(path)
+    labels = piece.notes["part"] == len(piece.parts) - 1
+    chords = {}
+    for start, together in itertools.groupby(piece.notes[labels].tolist(), key=lambda note: note[0]):
+        notes = list(together)
+        chords |= {start: chord_of([note[2] for note in notes]), notes[0][1]: UNKNOWN}
+    ticks = itertools.accumulate(message.time for message in midi.tracks[0])
+    keys = [
+        (tick / midi.ticks_per_beat, pitch_class(message.key.rstrip("m")) + 12 * message.key.endswith("m"))
+        for tick, message in zip(ticks, midi.tracks[0], strict=True)
+        if message.type == "key_signature"
+    ]
+    song = Annotated(piece, keys=spans(keys), chords=spans(chords.items())).only(~labels)
+    song.beats = timeline.beats(song.piece)
+    return song
+
+
+class Sheet(NamedTuple):
+    """A song's chords, a row for each beat: chord, key, position and beats per bar."""
+
+    number: int
+    title: str
+    beats: np.ndarray
+
+
+def plain(title: str) -> str:
+    return "".join(filter(str.isalnum, title.lower()))
+
+
+def billboard(data: Path) -> list[Sheet]:
+    """Each song once, although it may have charted several times."""
+    sheets: dict[str, Sheet] = {}
+    for path in sorted(data.glob("mcgill_billboard/**/SalamiFiles/*.txt")):
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+        title = plain(next(line for line in lines if line.startswith("# title:")).partition(":")[2])
+        beats = np.array(list(_billboard_beats(lines)))
+        if len(beats) > 16:
+            # The annotations give a tonic but no mode: the commoner tonic triad decides.
+            on_tonic = beats[(beats[:, 0] % 12 == beats[:, 1]) & (beats[:, 0] >= 0), 0] // 12
+            beats[:, 1] += 12 * (2 * np.isin(on_tonic, (1, 6)).sum() > len(on_tonic))
+            sheets.setdefault(title, Sheet(int(path.stem), title, beats))
+    return list(sheets.values())
+
+
+def _billboard_chord(label: str) -> int:
+    match = re.match(r"([A-G][#b]?):(\w*)", label)
+    if not match:
+        return UNKNOWN
+    root = pitch_class(match[1])
+    return nearest_chord([root + step for step in BILLBOARD_QUALITIES.get(match[2], (0, 4, 7))], root)
+
+
+def _billboard_beats(lines: list[str]) -> Iterator[tuple[int, int, int, int]]:
+    tonic, usual_meter, chord = 0, 4, UNKNOWN
+    for line in lines:
+        if line.startswith("# tonic:"):
+            tonic = pitch_class(line.split()[-1])
+        elif line.startswith("# metre:"):
+            usual_meter = int(re.findall(r"\d+", line)[0])
+        repeats = re.search(r"\|\s*x(\d+)", line)
+        for bar in line.split("|")[1:-1] * (int(repeats[1]) if repeats else 1):
+            own_meter = re.match(r"\s*\((\d+)/\d+\)", bar)
+            count = int(timeline.pulses(np.array(int(own_meter[1]) if own_meter else usual_meter)))
+            labels = bar.split()[bool(own_meter) :]
+            heard = [chord := chord if label == "." else _billboard_chord(label) for label in labels]
+            for beat in range(count if heard else 0):
+                yield heard[beat * len(heard) // count], tonic, beat + 1, count
