@@ -75,6 +75,27 @@ def add_service(parser: argparse.ArgumentParser) -> None:
     add_listening(parser)
 
 
+def add_system(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("counting models").add_argument
+    add(
+        "--viewpoints",
+        action="append",
+        metavar="A,B:C",
+        help="source viewpoints; a colon links them, as in cpitch,cpint:ioi",
+    )
+    add("--configuration", type=str.lower, choices=["stm", "ltm", "ltm+", "both", "both+"], help="default: both+")
+    add("--order", type=int, metavar="N", help="the order bound of both memories (default: none, PPM*)")
+    add("--forgetting", type=float, metavar="RATE", help="each note multiplies earlier counts by exp(-RATE)")
+    add(
+        "--ltm",
+        metavar="NAME=VALUE,...",
+        help="order_bound, fixed_order, escape, update_exclusion, exclusion, mixtures, forgetting",
+    )
+    add("--stm", metavar="NAME=VALUE,...", help="the same for short-term memory, as in escape=c,update_exclusion=false")
+    add("--viewpoint-bias", type=float, metavar="B", help="entropy weighting among viewpoints (default: 2)")
+    add("--ltm-stm-bias", type=float, metavar="B", help="entropy weighting between the memories (default: 7)")
+
+
 def build() -> Parser:
     parser = Parser(prog="listener", description="Listens to music as it is played. Try: listener demo")
     parser.add_argument("--version", action="version", version=importlib.metadata.version("music-listener"))
@@ -100,6 +121,56 @@ def build() -> Parser:
     analyze.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
     analyze.add_argument("--types", default="", metavar="note,beat", help="print only these frames")
     add_listening(analyze)
+
+    train = command("train", "make a listener from files, folders or music21 collections")
+    train.add_argument("paths", nargs="+", metavar="PATH")
+    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    train.add_argument(
+        "--polyphony",
+        choices=["heard", "voices", "skyline"],
+        default="heard",
+        help="learn the melody as it is heard live (default), every voice, or the top line",
+    )
+    train.add_argument(
+        "--learn", type=on_off, default=True, metavar="on|off", help="whether it goes on learning as it listens"
+    )
+    add_system(train)
+
+    evaluate = command("evaluate", "cross-validate the counting models, as IDyOM does")
+    evaluate.add_argument(
+        "paths", nargs="+", metavar="PATH", help="files, folders, music21 collections or .jsonl melody sets"
+    )
+    evaluate.add_argument(
+        "--target", choices=["cpitch", "onset", "dur", "bioi", "sonority"], help="what to predict (default: cpitch)"
+    )
+    evaluate.add_argument("-k", "--folds", type=int, default=10, metavar="K", help="number of folds (default: 10)")
+    evaluate.add_argument("--select", action="store_true", help="choose among the viewpoints, stepwise")
+    evaluate.add_argument(
+        "--polyphony", choices=["voices", "skyline", "sonorities"], default="voices", help="default: voices"
+    )
+    evaluate.add_argument(
+        "--key", choices=["score", "krumhansl"], default="score", help="the tonic for scale degrees (default: score)"
+    )
+    evaluate.add_argument("--csv", metavar="FILE", help="write a row for each note")
+    add_system(evaluate)
+
+    compare = command("compare", "run Pearce and Eerola's corpus studies")
+    compare.add_argument(
+        "corpora", nargs="+", metavar="[NAME=]PATH", help="the first is the reference; paths with one name are pooled"
+    )
+    compare.add_argument(
+        "-o", "--output", default="comparison", metavar="FOLDER", help="for tables and plots (default: comparison)"
+    )
+    compare.add_argument(
+        "--piece", action="append", default=[], metavar="FILE", help="follow its top voice note by note; repeatable"
+    )
+    compare.add_argument(
+        "--listeners", nargs=2, metavar="NAME", help="the two corpora that follow it (default: the first two)"
+    )
+    compare.add_argument("--polyphony", choices=["voices", "skyline"], default="voices", help="default: voices")
+
+    models = command("models", "list listeners and their cards")
+    models.add_argument("names", nargs="*", metavar="NAME|PATH", help="only these, with all their settings")
 
     ports = command("ports", "list MIDI ports")
     ports.add_argument("--midi-api", metavar="NAME", help="the MIDI system, such as alsa or jack")

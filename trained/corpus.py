@@ -28,19 +28,25 @@ def music21_folder() -> Path:
     return Path(spec.origin).parent / "corpus"
 
 
-def find(names: Iterable[str]) -> list[Path]:
-    """Each name is a file, a folder, or a collection of music21's such as `bach` or `music21:bach`."""
+def _place(name: str) -> Path:
+    if Path(name).exists():
+        return Path(name)
     collections = {
         path.name.lower(): path for path in music21_folder().iterdir() if path.is_dir() and path.name[0] != "_"
     }
     collections["essen"] = collections["essenfolksong"]
+    collection, _, inside = name.removeprefix("music21:").partition("/")
+    if collection.lower() in collections and (collections[collection.lower()] / inside).exists():
+        return collections[collection.lower()] / inside
+    raise InputError(
+        f"{name}: no such file, folder or music21 collection{nearest(name, collections) if name.isalpha() else ''}"
+    )
+
+
+def find(names: Iterable[str]) -> list[Path]:
+    """Each name is a file, a folder, or a collection of music21's such as `bach` or `music21:bach`."""
     found: list[Path] = []
-    for name in names:
-        path = Path(name) if Path(name).exists() else collections.get(name.lower().removeprefix("music21:"))
-        if path is None:
-            raise InputError(
-                f"{name}: no such file, folder or music21 collection{nearest(name, collections) if '/' not in name and '.' not in name else ''}"
-            )
+    for path in map(_place, names):
         inside = (
             file for file in path.rglob("*") if file.suffix.lower() in files.SUFFIXES and not file.name.startswith(".")
         )

@@ -1,6 +1,7 @@
 """Sequences of tones for the counting models, from scores and from melody sets in JSON Lines."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from listener.ppm.viewpoints import MINOR_MODE, Tone
 from listener.theory import krumhansl_key
 from streams.files.piece import FERMATA, Piece
 from streams.files.timeline import pitched, pulses
+from trained import corpus
 
 Polyphony = Literal["voices", "skyline", "sonorities"]
 KeySource = Literal["score", "krumhansl"]
@@ -23,6 +25,7 @@ class Melody(NamedTuple):
     """Melodies of one piece always share a fold."""
     voice: str
     tones: list[Tone]
+    seconds: Sequence[float] = ()
 
 
 class _Row(msgspec.Struct):
@@ -106,7 +109,12 @@ def melodies_of(piece: Piece, polyphony: Polyphony = "voices", key: KeySource = 
         voices = [("skyline", top_line(notes))]
     else:
         voices = [("sonorities", notes[np.unique(_ticks(notes["start"]), return_index=True)[1]])]
-    return [Melody(piece.name, name, _tones(piece, line, notes, tonic, mode, polyphony)) for name, line in voices]
+    return [
+        Melody(
+            piece.name, name, _tones(piece, line, notes, tonic, mode, polyphony), piece.seconds(line["start"]).tolist()
+        )
+        for name, line in voices
+    ]
 
 
 def _tones(
@@ -162,3 +170,18 @@ def _forte(pitch_classes: frozenset[int]) -> int:
 
     address = Chord(sorted(pitch_classes)).chordTablesAddress
     return 100 * address.cardinality + address.forteClass
+
+
+def read_melodies(names: Sequence[str], polyphony: Polyphony, key: KeySource) -> corpus.Corpus[Melody]:
+    """From melody sets in JSON Lines, and from anything that `corpus.find` knows."""
+    paths = corpus.find(names)
+    sets = [melody for path in paths if path.suffix.lower() == ".jsonl" for melody in read_set(path, key)]
+    scores = [path for path in paths if path.suffix.lower() != ".jsonl"]
+    found = (
+        corpus.read(scores, functools.partial(melodies_of, polyphony=polyphony, key=key))
+        if scores or not sets
+        else corpus.Corpus()
+    )
+    found.items += sets
+    found.pieces, found.notes = found.pieces + len(sets), found.notes + sum(len(melody.tones) for melody in sets)
+    return found

@@ -1,0 +1,47 @@
+import argparse
+import functools
+import os
+from pathlib import Path
+
+from clients.options import system_of
+from listener.errors import InputError
+from listener.melody import line
+from listener.ppm.style import Style
+from trained import corpus, heard, model_file, store
+from trained.historical import CLASSICAL
+from trained.model_file import Card
+
+
+def _check_output(path: Path) -> None:
+    if not os.access(path.parent, os.W_OK):
+        raise InputError(f"cannot write {path}: the folder {path.parent} is missing or read-only")
+    if path.exists() and path.stat().st_size:
+        try:
+            model_file.read_card(path)
+        except InputError:
+            raise InputError(f"{path} exists and is not a model, so it is left alone; choose another name") from None
+
+
+def run(options: argparse.Namespace) -> None:
+    output, system = Path(options.output), system_of(options, CLASSICAL)
+    system.check_live("cpitch", line.ALPHABETS)
+    _check_output(output)
+    extract = (
+        heard.heard_melodies
+        if options.polyphony == "heard"
+        else functools.partial(heard.written_melodies, options.polyphony)
+    )
+    read = corpus.read(corpus.find(options.paths), extract)
+    print(read.summary())
+    card = Card(
+        about="Made with `listener train`",
+        corpus=", ".join(Path(path).resolve().name for path in options.paths[:5])
+        + (" and more" if options.paths[5:] else ""),
+        pieces=read.pieces,
+        notes=sum(map(len, read.items)),
+        licence="the terms of its corpus, whose melodies it holds",
+        learns=options.learn and system.configuration not in ("ltm", "both"),
+    )
+    model_file.save(output, card, {"melody": Style.of(system, line.ALPHABETS, heard.tones_of(read.items))})
+    name = f"./{output}" if str(output).lower() in store.names() else output
+    print(f"Learnt {card.notes:,} melody notes. Use the listener with: listener serve --model {name}")
