@@ -11,8 +11,19 @@ if TYPE_CHECKING:
     from listener.pipeline import Listener
 
 __all__ = [
-    *("Beat", "Chord", "Clock", "Control", "InputError", "Key", "Lead", "Learn"),
-    *("Listener", "Note", "Panic", "Reset", "Settings"),
+    "Beat",
+    "Chord",
+    "Clock",
+    "Control",
+    "InputError",
+    "Key",
+    "Lead",
+    "Learn",
+    "Listener",
+    "Note",
+    "Panic",
+    "Reset",
+    "Settings",
 ]
 
 

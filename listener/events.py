@@ -73,12 +73,16 @@ class Beat(Tagged):
     position: int | None = None
     """1 is the downbeat."""
     beats_per_bar: int | None = None
+    written_length: float | None = None
+    """In seconds. It marks a beat from a MIDI file's bars, which is believed only while the notes fit them."""
 
     def __post_init__(self) -> None:
         if self.position is not None:
             self.position = whole("position", self.position, 1, MAX_BEATS_PER_BAR)
         if self.beats_per_bar is not None:
             self.beats_per_bar = whole("beats_per_bar", self.beats_per_bar, 1, MAX_BEATS_PER_BAR)
+        if self.written_length is not None:
+            whole("written_length", self.written_length, 0, 10_000)
 
 
 class Key(Tagged):

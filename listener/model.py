@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from listener.harmony.jordan import JordanNet
+from listener.hearing.networks import Networks
 from listener.ppm.style import Style
 
 
@@ -14,5 +15,6 @@ class Model:
     bass: Style
     jordan: JordanNet
     chords: Style
+    hearing: Networks
     learns: bool = True
     card: dict[str, Any] = field(default_factory=dict)

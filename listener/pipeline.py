@@ -40,8 +40,10 @@ class _Mind:
             predictor.set_learning(on and self._learns)
 
     def start_piece(self) -> None:
-        for follower in (*self.voices.values(), self.beats, self.chords):
-            follower.start_piece()
+        self.beats.start_piece()
+        self.chords.start_piece()
+        for voice in self.voices.values():
+            voice.start_piece()
 
 
 class Listener:
@@ -55,7 +57,7 @@ class Listener:
             raise InputError(f"give from 1 to {MAX_LISTENERS} models, each with its own name")
         self.models, self.settings = models, (settings or Settings()).checked()
         self.stamps = frames.Stamps()
-        self._ear = Ear(self.settings)
+        self._ear = Ear(models[0].hearing, self.settings)
         self._minds = [_Mind(model, self.settings, self.stamps) for model in models]
         self._time = 0.0
         self.deadline = 0.0
@@ -68,14 +70,13 @@ class Listener:
 
     def wake(self, time: float) -> list[frames.Frame]:
         """Every frame that is due by this time."""
-        self._advance(time)
-        return list(self._overdue(time))
+        return list(self.overdue(time))
 
     def respond(self, event: events.Event, time: float) -> Iterator[frames.Frame]:
         """As `hear`, a frame at a time, so that a note's answer can be sent before it is learnt. Read it to the end."""
-        self._advance(time)
+        time = self._advance(time)
         if time >= self.deadline:
-            yield from self._overdue(time)
+            yield from self.overdue(time)
         if type(event) is events.Learn:
             for mind in self._minds:
                 mind.set_learning(event.on)
@@ -93,7 +94,7 @@ class Listener:
         """The standing `expect` frames, for a subscriber who joins late."""
         return [voice.expectation for mind in self._minds for voice in mind.voices.values() if voice.expectation]
 
-    def _advance(self, time: float) -> None:
+    def _advance(self, time: float) -> float:
         if not self._time <= time <= MAX_TIME_S:
             cause = (
                 f"goes back from {self._time}"
@@ -101,10 +102,12 @@ class Listener:
                 else "is not a usable number"
             )
             raise InputError(f"time {time} {cause}")
-        self._time = time
+        self._time = float(time)  # Any other type would have the kernels compiled again.
+        return self._time
 
-    def _overdue(self, time: float) -> Iterator[frames.Frame]:
+    def overdue(self, time: float) -> Iterator[frames.Frame]:
         """Each step is decided at its own deadline, however late the caller is, so live and offline frames agree."""
+        self._advance(time)
         if not self._started:
             self._started, self.deadline = True, math.inf
             yield from self._first_expectations(0.0)

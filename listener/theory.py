@@ -91,6 +91,19 @@ def nearest_chord(pitch_classes: Iterable[int], root: int) -> int:
     return 12 * int(np.abs(CHORD_TONES[root::12] - wanted).sum(axis=1).argmin()) + root
 
 
+def chord_of(pitches: list[int]) -> int:
+    """The chord that differs least from these pitches, rooted on the bass where there is a choice."""
+    wanted = np.isin(np.arange(12), np.array(pitches) % 12)
+    extra, missing = (wanted > CHORD_TONES).sum(axis=1), (wanted < CHORD_TONES).sum(axis=1)
+    return int(np.argmin(extra + 1.1 * missing + 0.6 * (np.arange(CHORDS) % 12 != min(pitches) % 12)))
+
+
+def named_chord(symbol: str) -> int:
+    """Ninths and beyond colour a chord; they do not change what it is called here."""
+    _, root, *above = voicing(symbol)
+    return nearest_chord([root, *(pitch for pitch in above if pitch < root + 12)], root % 12)
+
+
 def voicing(symbol: str) -> list[int]:
     """The pitches of a chord symbol such as Am7, F#dim or C/E, bass first."""
     match = (

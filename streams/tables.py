@@ -29,7 +29,7 @@ def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]
 
 
 def write_frames(out: TextIO, said: Iterable[frames.Frame], kinds: Iterable[type[frames.Base]]) -> None:
-    columns = {kind: [RENAMED.get((kind, name), name) for name in kind.__struct_fields__] for kind in kinds}  # type: ignore[arg-type]
+    columns = {kind: [RENAMED.get((kind, name), name) for name in kind.__struct_fields__] for kind in kinds}
     header = list(
         dict.fromkeys(["type", *frames.Base.__struct_fields__, *(name for names in columns.values() for name in names)])
     )

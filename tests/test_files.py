@@ -11,7 +11,6 @@ import pytest
 
 from listener import InputError
 from streams import files
-from streams.files.timeline import bars_fit
 from tests.harness import TUNE, command, write_midi
 from trained.corpus import music21_folder
 
@@ -119,9 +118,3 @@ def test_every_valid_conformance_file_is_read(data):
                 now += message.time
                 onsets += [now] if message.type == "note_on" and message.velocity else []
             assert piece.seconds(piece.notes["start"]).tolist() == pytest.approx(onsets), path
-
-
-def test_bars_recorded_without_a_click_are_noticed(haydn, tmp_path):
-    assert not bars_fit(files.read(haydn)[0])
-    assert bars_fit(files.read(write_midi(tmp_path / "a.mid", TUNE))[0])
-    assert not bars_fit(files.read(write_midi(tmp_path / "b.mid", TUNE * 4, ticks=557))[0])

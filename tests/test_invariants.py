@@ -39,7 +39,7 @@ def performances(draw):
 @given(performances(), textures, st.floats(0.1, 0.9))
 def test_cutting_a_performance_short_changes_no_earlier_frame(timed, texture, share):
     cut = int(len(timed) * share)
-    whole, part = heard(timed, texture=texture), heard(timed[:cut], texture=texture)
+    whole, part = heard(timed, texture=texture), listener_of(texture=texture).perform(timed[:cut], tail=20)
     assert [f for f in whole if f.at < timed[cut][0]] == [f for f in part if f.at < timed[cut][0]]
 
 

@@ -13,9 +13,12 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
+from listener import network
 from listener.errors import InputError
 from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, Shape
+from listener.hearing import picker
+from listener.hearing.networks import Networks
 from listener.melody import line
 from listener.ppm.automaton import BREAK, SKIP
 from listener.ppm.style import Style
@@ -53,9 +56,12 @@ class _Header(msgspec.Struct):
 
 
 def save(path: Path, card: Card, parts: Parts) -> None:
-    arrays, settings = {}, {}
+    arrays: Arrays = {}
+    settings = {}
     for name, part in parts.items():
-        settings[name], packed = (part.system, _pack_style(part)) if name in STYLES else (part.shape, part.weights)
+        settings[name], packed = (
+            (part.system, _pack_style(part)) if name in STYLES else (part.shape, _halved(part.weights))
+        )
         arrays |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in packed.items()}
     data = safetensors.numpy.save(arrays, {METADATA_KEY: msgspec.json.encode(_Header(card, settings)).decode()})
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
@@ -89,7 +95,7 @@ def read(path: Path, only: tuple[str, ...] | None = None) -> tuple[Card, Parts]:
                     )
     except (OSError, ValueError, KeyError, TypeError, IndexError, RecursionError, safetensors.SafetensorError) as error:
         raise InputError(f"{path} is not a usable model: {error}") from error
-    header.card.settings = {name: settings for name, settings in header.parts.items()}
+    header.card.settings = header.parts
     return header.card, parts
 
 
@@ -101,7 +107,15 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
         raise InputError(f"its {name} weights are not all ordinary numbers")
     if name == "jordan":
         return JordanNet(msgspec.convert(settings, Shape), weights)
+    if name == "voices":
+        return picker.PickerNet(msgspec.convert(settings, picker.Shape), weights)
+    if name in Networks._fields:
+        return network.Network(msgspec.convert(settings, network.Shape), weights)
     raise InputError(f"it has an unknown part, {name!r}")
+
+
+def _halved(weights: Arrays) -> Arrays:
+    return {name: array.astype(np.float16) for name, array in weights.items()}
 
 
 def _smallest(array: np.ndarray) -> np.ndarray:
@@ -109,7 +123,7 @@ def _smallest(array: np.ndarray) -> np.ndarray:
 
 
 def _pack_style(style: Style) -> Arrays:
-    arrays = {}
+    arrays: Arrays = {}
     for index, (source, (symbols, weights)) in enumerate(zip(style.sources, style.corpus, strict=True)):
         distinct, sequence = np.unique(symbols, return_inverse=True)
         arrays[f"{index}.symbols"], arrays[f"{index}.sequence"] = distinct, _smallest(sequence)

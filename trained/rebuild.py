@@ -1,42 +1,37 @@
 """Rebuild the shipped models: python -m trained.rebuild DATA [MODEL...]"""
 
 import argparse
+import functools
+from collections.abc import Callable
 from pathlib import Path
 
-from listener.harmony import chords
-from listener.harmony.jordan import Shape
-from listener.melody import line
-from listener.ppm.style import Style
-from listener.ppm.system import System
+import torch
+
 from trained import model_file, store
-from trained.data import classical, pop, progressions
-from trained.model_file import Card
-from trained.nets import jordan
+from trained.model_file import Card, Parts
+from trained.recipes import counting, hearing
+
+# In order: harmony and melody learn from what the hearing networks deliver.
+RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
+    **{name: functools.partial(hearing.network, name) for name in hearing.CARDS},
+    "lieder": counting.lieder,
+    "pop": counting.pop_songs,
+    "idyom": counting.idyom,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    songs = [classical.score(path).bare() for path in classical.lieder_paths(data, "train")]
-    melodies = [
-        line.tones((pitch, start, 0) for start, pitch in song.piece.notes[song.melody][["start", "pitch"]].tolist())
-        for song in songs
-    ]
-    style = Style.of(System(("cpitch", "cpint", "cpint:ioi")), line.ALPHABETS, melodies, order=4, least=3)
-    card = Card(corpus="OpenScore Lieder", licence="CC0", pieces=len(songs))
-    model_file.save(
-        store.SHIPPED / "default.safetensors",
-        card,
-        {"melody": style, "bass": Style(System(("cpitch", "cpint")), line.ALPHABETS)},
-    )
-    net = jordan.train_on_phrases(Shape(16, (0.5,), 0.5), [(progressions.corpus()[0], 400)]).export()
-    sheets = [
-        [chords.tone(chord, key) for chord, key, *_ in sheet.beats.tolist() if chord >= 0]
-        for sheet in pop.billboard(data)
-    ]
-    style = Style.of(System(("chord-degree",), "chord"), chords.ALPHABETS, sheets, order=2, least=3)
-    model_file.save(store.SHIPPED / "harmony.safetensors", Card(), {"jordan": net, "chords": style})
+    parser.add_argument("data", type=Path, help="the folder that holds the unpacked corpora")
+    parser.add_argument("models", nargs="*", metavar="MODEL", help=f"any of {', '.join(RECIPES)} (default: all)")
+    options = parser.parse_args()
+    if unknown := set(options.models) - set(RECIPES):
+        parser.error(f"no recipe for {', '.join(unknown)}")
+    torch.set_num_threads(1)
+    for name in options.models or RECIPES:
+        path = store.SHIPPED / f"{name}{store.SUFFIX}"
+        model_file.save(path, *RECIPES[name](options.data))
+        print(f"{name}: {path.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

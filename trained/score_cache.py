@@ -36,4 +36,5 @@ def read(path: Path) -> list[Piece]:
 
 
 def _piece(fields: dict) -> Piece:
-    return Piece(**fields | {name: np.frombuffer(fields[name], dtype).copy() for name, dtype in TABLES.items()})
+    fields.update({name: np.frombuffer(fields[name], dtype).copy() for name, dtype in TABLES.items()})
+    return Piece(**fields)

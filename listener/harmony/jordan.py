@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 from numba import njit
 
-from listener.errors import InputError
+from listener.network import check_layout
 
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=1024)]
@@ -54,8 +54,7 @@ class JordanNet:
     weights: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
-        if {name: array.shape for name, array in self.weights.items()} != self.shape.layout:
-            raise InputError("the Jordan net's arrays do not have the shapes that its settings give")
+        check_layout(self.weights, self.shape.layout)
 
 
 class Context:
@@ -171,7 +170,7 @@ def _step(
                 hidden[unit] += value * hidden_weights[member, row, unit]
         for unit, value in enumerate(hidden):
             hidden[unit] = max(value, 0) if rectified else 1 / (1 + np.exp(-max(value, -60)))
-        for output in range(outputs.shape[1]):
+        for output in range(output_bias.shape[1]):
             total = output_bias[member, output]
             for unit in range(len(hidden)):
                 total += hidden[unit] * output_weights[member, output, unit]

@@ -4,6 +4,9 @@ import math
 import statistics
 from collections import deque
 
+import numpy as np
+from numba import njit
+
 from listener.events import Beat, Clock
 
 TICKS_PER_BEAT = 24
@@ -11,6 +14,22 @@ SMOOTHED_TICKS = 4 * TICKS_PER_BEAT
 LONGEST_TICK_S = 0.25
 LONGEST_BEAT_S = 6.0
 MISSED_BEATS = 2.5
+OPENING_FIT, FIT_LATCH, MOST_FIT = 2.0, 6.0, 20.0
+# Where onsets fall in a beat when there is a click, in 24ths of the beat, and the share of them at each place.
+GRID = np.array([0, 12, 6, 18, 8, 16, 3, 9, 15, 21, 4, 20]) / 24
+GRID_SHARES = np.array([0.34, 0.2, 0.09, 0.09, 0.05, 0.05, 0.02, 0.02, 0.02, 0.02, 0.01, 0.01])
+
+
+@njit(cache=True)
+def _grid_evidence(phase: float, period: float) -> float:
+    """The log odds that an onset at this phase was quantised, or played by hand, to the grid rather than to nothing."""
+    misses = ((phase - GRID + 0.5) % 1 - 0.5) * period
+    density = 1 - GRID_SHARES.sum()
+    for spread in (0.003, 0.022):
+        density += (
+            0.5 * period * (GRID_SHARES * np.exp(-0.5 * (misses / spread) ** 2)).sum() / (spread * np.sqrt(2 * np.pi))
+        )
+    return min(np.log(density), 1.2)
 
 
 class GivenBeats:
@@ -21,12 +40,32 @@ class GivenBeats:
         self.period = 0.5
         self.until = -math.inf
         """Given beats are trusted up to this time. After it the notes are tracked again."""
+        self._fit, self._written = OPENING_FIT, False
 
-    def beat(self, beat: Beat, time: float) -> None:
+    def beat(self, beat: Beat, time: float) -> bool:
+        """Whether to believe it."""
         known = time - self._last <= LONGEST_BEAT_S
-        if known:
-            self.period = max(time - self._last, 0.02)
-        self._last, self.until = time, time + (max(MISSED_BEATS * self.period, 1.0) if known else LONGEST_BEAT_S / 2)
+        if known or beat.written_length:
+            self.period = max(beat.written_length or time - self._last, 0.02)
+        self._last, self._written = time, beat.written_length is not None
+        if self._written and self._fit < 0:
+            return False
+        self.until = time + (max(MISSED_BEATS * self.period, 1.0) if known or self._written else LONGEST_BEAT_S / 2)
+        return True
+
+    def check(self, onset: float) -> None:
+        """Weigh whether written bars were played to. Without a click, onsets fall anywhere in the beat."""
+        if self._written and onset - self._last < 2 * self.period:
+            fit = self._fit + _grid_evidence((onset - self._last) / self.period, self.period)
+            # Crossing zero throws it well past, so that the source of beats does not flap.
+            self._fit = min(
+                max(fit + math.copysign(FIT_LATCH, fit) * ((fit < 0) != (self._fit < 0)), -MOST_FIT), MOST_FIT
+            )
+            if self._fit < 0:
+                self.until = -math.inf
+
+    def start_piece(self) -> None:
+        self._fit, self._written = OPENING_FIT, False
 
     def clock(self, clock: Clock, time: float) -> Beat | None:
         """The beat that this message makes, if it makes one."""

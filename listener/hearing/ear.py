@@ -1,13 +1,17 @@
 """Hearing as a whole: gathers onsets into chords, asks each part what it makes of them, and keeps the timers."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from listener import events
 from listener.hearing.clock import GivenBeats
-from listener.hearing.keyboard import Keyboard, Press
+from listener.hearing.keyboard import GIVEN_PART, Keyboard, Press
+from listener.hearing.networks import Networks
 from listener.hearing.percepts import NewPiece, Percept, Pulse, Sung
-from listener.hearing.rhythm import Rhythm, Tick
+from listener.hearing.rhythm import Bar, Rhythm
+from listener.hearing.senses import Cues, Senses
 from listener.hearing.silence import Silences
 from listener.hearing.tonality import Tonality
 from listener.hearing.voices import Voices
@@ -16,25 +20,36 @@ from listener.settings import Settings
 CHORD_WINDOW_S = 0.04
 BEAT_DECIDED_AFTER_S = 0.095
 """Late enough to hear the chord that falls on the beat, and within the promised tenth of a second."""
-GIVEN_CHORD_PART = 32767
 MAX_CHORD_NOTES = 128
 
 
+class _Tick(NamedTuple):
+    """A beat whose frame is not yet due."""
+
+    time: float
+    period: float
+    given: events.Beat | None = None
+    only_with_music: bool = False
+
+
 class Ear:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, networks: Networks, settings: Settings) -> None:
+        self._networks, self._settings = networks, settings
         self._keyboard, self._given = Keyboard(settings), GivenBeats()
         self._lead = events.Lead(settings.melody_channel)
         self._start_piece()
 
     def _start_piece(self) -> None:
-        self._voices = Voices(self._settings.texture, self._keyboard, self._lead)
-        self._tonality = Tonality(self._keyboard, self._settings.fixed_key())
-        self._rhythm, self._silences = Rhythm(), Silences(self._keyboard)
+        networks, settings, keyboard = self._networks, self._settings, self._keyboard
+        self._senses, self._silences = Senses(keyboard), Silences(keyboard)
+        self._voices = Voices(networks.voices, settings.texture, keyboard, self._lead)
+        self._tonality = Tonality(networks.tonality, keyboard, settings.fixed_key())
+        self._rhythm, self._bar = Rhythm(networks.rhythm), Bar()
+        self._given.start_piece()
         self._keyboard.sends_releases = False
         self._group: list[Press] = []
         self._group_closes = self._beat_due = math.inf
-        self._tick: Tick | None = None
+        self._tick: _Tick | None = None
         self._playing = False
 
     @property
@@ -56,8 +71,8 @@ class Ear:
             case events.Control():
                 yield from keyboard.control(event, time)
             case events.Beat() if self._settings.beat == "auto":
-                self._given.beat(event, time)
-                yield from self._given_beat(event, time)
+                if self._given.beat(event, time):
+                    yield from self._given_beat(event, time, only_with_music=event.written_length is not None)
             case events.Clock() if self._settings.beat == "auto":
                 beat = self._given.clock(event, time)
                 if beat:
@@ -71,9 +86,17 @@ class Ear:
                 self._voices.lead = self._lead if self._lead.channel else event
             case events.Panic():
                 yield from keyboard.stop_all(time)
-                self._tonality.give(None, time)
+                self._tonality.let_go()
             case events.Reset():
                 yield from self._new_piece("a reset was asked for", time)
+
+    def perform(self, timed: Iterable[tuple[float, events.Event]]) -> Iterator[Percept]:
+        """A whole performance, for training."""
+        for time, event in itertools.chain(timed, [(math.inf, None)]):
+            while (deadline := self.deadline()) <= time and deadline < math.inf:
+                yield from self.wake(deadline)
+            if event is not None:
+                yield from self.hear(event, float(time))
 
     def deadline(self) -> float:
         if self._group:
@@ -88,24 +111,26 @@ class Ear:
 
     def wake(self, time: float) -> Iterator[Percept]:
         """Take one step that is due. Whatever is left makes the next deadline."""
+        keyboard = self._keyboard
         if self._group_closes <= time:
-            yield from self._close_group(time)
+            yield from self._close_group()
         elif self._beat_due <= time:
             yield from self._pulse(time)
-        elif self._keyboard.expiry <= time:
-            yield from self._keyboard.expire(time)
+        elif keyboard.expiry <= time:
+            yield from keyboard.expire(time)
         elif self._tracked_beat_due() <= time:
-            self._tick = self._rhythm.carry_on(time, self._keyboard.ringing > 0, self._keyboard.last_sound)
-            if self._tick and self._tick.time > self._given.until and time - self._tick.time < 0.0999:
+            beat = self._rhythm.carry_on(0.0 if keyboard.ringing else time - keyboard.last_sound)
+            if beat is not None and beat > self._given.until and time - beat <= BEAT_DECIDED_AFTER_S:
+                self._tick = _Tick(beat, self._rhythm.period)
                 yield from self._pulse(time)
-            self._tick = None
         elif self._silences.deadline() <= time:
             yield self._silences.notice(time)
         else:
             yield from self._new_piece(f"no key was down for {self._settings.new_piece_after:g} s", time)
 
     def _tracked_beat_due(self) -> float:
-        return self._rhythm.next_beat + BEAT_DECIDED_AFTER_S - CHORD_WINDOW_S if self._tick is None else math.inf
+        """An onset that comes just before this can still claim the beat in time."""
+        return self._rhythm.next_beat + BEAT_DECIDED_AFTER_S - 0.001 if self._tick is None else math.inf
 
     def _piece_ends(self) -> float:
         if not self._playing or self._keyboard.down:
@@ -121,45 +146,53 @@ class Ear:
             self._group.append(press)
 
     def _chord(self, chord: events.Chord, time: float) -> Iterator[Percept]:
-        yield from self._keyboard.stop_channel(1, GIVEN_CHORD_PART, time)
+        if any(press.given for press in self._group):
+            yield from self._close_group()
+        yield from self._keyboard.stop_given(time)
+        self._tonality.give(chord, time)
         for pitch in chord.pitches:
-            yield from self._strike(Press(pitch, events.DEFAULT_VELOCITY, time, 1, 1, GIVEN_CHORD_PART, False, False))
-        change = self._tonality.give(chord, time)
-        if change:
-            yield change
+            yield from self._strike(Press(pitch, events.DEFAULT_VELOCITY, time, 1, 1, GIVEN_PART, False, False))
 
-    def _close_group(self, now: float) -> Iterator[Percept]:
+    def _close_group(self) -> Iterator[Percept]:
         group, self._group, self._group_closes = self._group, [], math.inf
         time = group[0].time
-        pitched = sorted((press for press in group if not press.drum), key=lambda press: -press.pitch)
-        yield from self._voices.choose([press for press in pitched if press.part != GIVEN_CHORD_PART], time)
+        group.sort(key=lambda press: (-press.pitch, press.given, not self._voices.leads(press), -press.velocity))
+        drums = [press for press in group if press.drum]
+        pitched = [
+            next(same) for _, same in itertools.groupby((p for p in group if not p.drum), key=lambda press: press.pitch)
+        ]
+        yield from self._interpret(pitched, self._senses.observe(pitched, drums, time), time)
+
+    def _interpret(self, pitched: list[Press], cues: Cues, time: float) -> Iterator[Percept]:
         if pitched:
+            yield from self._voices.choose(pitched, cues)
             self._silences.hear(time)
-            change = self._tonality.hear(pitched, time)
+            change = self._tonality.hear(pitched, cues.tonal, time)
             if change:
                 yield change
-        tick = self._rhythm.hear(group, time)
-        if tick and time > self._given.until and self._tick is None:
-            self._tick, self._beat_due = tick, tick.time + BEAT_DECIDED_AFTER_S
+        self._given.check(time)
+        if self._rhythm.hear(cues.rhythm, time) and time > self._given.until and self._tick is None:
+            self._tick, self._beat_due = _Tick(time, self._rhythm.period), time + BEAT_DECIDED_AFTER_S
 
-    def _given_beat(self, beat: events.Beat, time: float, only_with_music: bool = False) -> Iterator[Percept]:
-        if self._tick and time - self._tick.time > CHORD_WINDOW_S:
+    def _given_beat(self, beat: events.Beat, time: float, only_with_music: bool) -> Iterator[Percept]:
+        if self._tick and (self._tick.given or time - self._tick.time > BEAT_DECIDED_AFTER_S / 2):
+            yield from self._close_group() if self._group else ()
             yield from self._pulse(time)
-        elif self._tick and self._tick.given:
-            yield from self._close_group(time) if self._group else ()
-            yield from self._pulse(time)
-        self._tick = self._rhythm.count(beat, time, self._given.period)._replace(only_with_music=only_with_music)
-        self._beat_due = time + BEAT_DECIDED_AFTER_S
+        self._tick, self._beat_due = _Tick(time, self._given.period, beat, only_with_music), time + BEAT_DECIDED_AFTER_S
 
     def _pulse(self, now: float) -> Iterator[Percept]:
         tick, self._tick, self._beat_due = self._tick, None, math.inf
-        if tick and (self._playing or not tick.only_with_music):
-            heard = self._tonality.in_force(now, tick.period)
-            yield Pulse(tick.time, tick.position, tick.beats_per_bar, 60 / tick.period, self.key, heard)
+        if tick is None:
+            return
+        position, per_bar = self._bar.place(tick.given, self._rhythm.evidence(tick.time))
+        if self._playing or not tick.only_with_music:
+            yield Pulse(
+                tick.time, position, per_bar, 60 / tick.period, self.key, self._tonality.in_force(now, tick.period)
+            )
 
     def _new_piece(self, cause: str, time: float) -> Iterator[Percept]:
         if self._group:
-            yield from self._close_group(time)
+            yield from self._close_group()
         yield from self._pulse(time)
         yield from self._keyboard.stop_all(time)
         self._start_piece()

@@ -13,13 +13,14 @@ from listener.settings import Settings
 UNRELEASED_NOTE_S = 3.0
 LONGEST_NOTE_S = 30.0
 MAX_SOUNDING = 256
+GIVEN_PART = -1
 SUSTAIN, SOSTENUTO, DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 64, 66, 6, 98, 99, 100, 101
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
 MPE_ZONE_RPN = [0, 6]
 DOWN, SOUNDING, LIFTED_AT = range(3)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Press:
     pitch: int
     velocity: int
@@ -37,6 +38,11 @@ class Press:
     latched: bool = False
 
     @property
+    def given(self) -> bool:
+        """Whether it is part of a stated chord, not a played note."""
+        return self.part == GIVEN_PART
+
+    @property
     def expiry(self) -> float:
         return self.time + (LONGEST_NOTE_S if self.promised else UNRELEASED_NOTE_S)
 
@@ -49,7 +55,7 @@ class Keyboard:
         self._sustained: set[int] = set()
         self.sounding: dict[tuple[int, int, int], Press] = {}
         self.pitches = np.zeros((3, 128))
-        """For each pitch: keys down, notes sounding, and when a key last came up. Drums and unpromised notes are left out."""
+        """For each pitch: keys down, notes sounding and when a key last came up, without drums or unpromised notes."""
         self.expiry = math.inf
         self.down = self.ringing = 0
         self.last_touch = self.last_sound = 0.0
@@ -93,7 +99,7 @@ class Keyboard:
             self.sends_releases = True
             for waiting in self.sounding.values():
                 self._count(waiting, -1)
-                waiting.promised = True
+                waiting.promised = not waiting.given
                 self._count(waiting, 1)
         press = self.sounding.get((note.channel, note.part, note.pitch))
         if press and press.fingers:
@@ -125,10 +131,11 @@ class Keyboard:
         self._sustained.clear()
         yield from self._stop(list(self.sounding.values()), time)
 
-    def stop_channel(self, channel: int, part: int, time: float) -> Iterator[Sound]:
-        yield from self._stop(
-            [press for press in self.sounding.values() if (press.channel, press.part) == (channel, part)], time
-        )
+    def stop_given(self, time: float) -> Iterator[Sound]:
+        yield from self._stop([press for press in self.sounding.values() if press.given], time)
+
+    def audible(self) -> bool:
+        return any(not press.drum for press in self.sounding.values())
 
     def expire(self, time: float) -> Iterator[Sound]:
         yield from self._stop([press for press in self.sounding.values() if press.expiry <= time], time)
@@ -171,6 +178,7 @@ class Keyboard:
             if press.promised:
                 self.last_sound = time
                 self.last_touch = time if press.fingers else self.last_touch
+            press.fingers = 0
             yield Sound(press.pitch, 0, press.channel, press.drum)
         if not self.sounding:
             self.expiry = math.inf

@@ -1,38 +1,102 @@
 """Key and chords."""
 
-import math
-
 import numpy as np
+from numba import njit
 
 from listener.events import Chord
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.percepts import Change
-from listener.theory import CHORD_TONES, krumhansl_key
+from listener.hearing.senses import turned
+from listener.network import Network, Running, softmax
+from listener.theory import CHORD_TONES, QUALITIES, chord_of, named_chord
+
+KEY_MARGIN, KEY_SMOOTHING = 0.15, 0.3
+NEW_CHORD, NEW_COLOUR = 0.45, 0.7
+GIVEN_CHORD_S = 10.0
+TRIADS = np.array([quality.triad for quality in QUALITIES])
+SILENT = np.zeros(12)
+
+
+@njit(cache=True)
+def _decide(
+    logits: np.ndarray, keys: np.ndarray, rate: float, key: int, chord: int, margin: float, new_chord: float
+) -> tuple[int, int]:
+    """The key and chord in force. Each stays until another is clearly likelier, so neither flickers."""
+    keys += rate * (softmax(logits[:, :2].T.flatten()) - keys)
+    if keys.max() > keys[key] + margin:
+        key = int(keys.argmax())
+    chords = softmax(logits[:, 2:].T.flatten()).reshape(-1, 12)
+    triads = np.zeros_like(chords)
+    for quality, triad in enumerate(TRIADS):
+        triads[triad] += chords[quality]
+    root = triads.sum(axis=0).argmax()
+    triad = triads[:, root].argmax()
+    quality = (chords[:, root] * (triad == TRIADS)).argmax()
+    if chord >= 0 and root == chord % 12:
+        sure = (
+            chords[quality, root] > NEW_COLOUR
+            if triad == TRIADS[chord // 12]
+            else triads[triad, root] > new_chord + 0.1
+        )
+    else:
+        sure = triads[:, root].sum() > new_chord
+    return key, int(12 * quality + root) if sure else chord
 
 
 class Tonality:
-    def __init__(self, keyboard: Keyboard, fixed_key: int | None) -> None:
-        self._keyboard, self.fixed_key = keyboard, fixed_key
-        self._all, self._recent, self._time = np.zeros(12), np.zeros(12), 0.0
-        self._chord: int | None = None
+    def __init__(self, network: Network, keyboard: Keyboard, fixed_key: int | None) -> None:
+        self._network, self._keyboard, self.fixed_key = Running(network, 12), keyboard, fixed_key
+        self._keys, self._key, self._onsets = np.zeros(24), 0, 0
+        self._chord = self._announced = -1
+        self._given_until = -1.0
+        self._pitch_classes: set[int] = set()
+        self._latest = SILENT
 
     @property
     def key(self) -> int:
-        return krumhansl_key(self._all) if self.fixed_key is None else self.fixed_key
+        return self._key if self.fixed_key is None else self.fixed_key
 
-    def give(self, chord: Chord | None, time: float) -> Change | None:
-        self._recent[:] = 0
-        return None
+    def give(self, chord: Chord, time: float) -> None:
+        """A stated chord is taken at its word."""
+        self._chord = (
+            -1 if not chord.pitches else chord_of(chord.pitches) if chord.name is None else named_chord(chord.name)
+        )
+        self._given_until, self._latest = time + GIVEN_CHORD_S, SILENT
 
-    def hear(self, presses: list[Press], time: float) -> Change | None:
-        self._recent *= math.exp((self._time - time) / 0.6)
-        self._time = time
-        for press in presses:
-            self._all[press.pitch % 12] += 1
-            self._recent[press.pitch % 12] += 1
-        before, self._chord = self._chord, int(np.argmax(CHORD_TONES[:24] @ self._recent))
-        return Change(self._chord, self.key, time) if self._chord != before else None
+    def let_go(self) -> None:
+        self._chord, self._given_until, self._latest = -1, -1.0, SILENT
+
+    def hear(self, presses: list[Press], cues: np.ndarray, time: float) -> Change | None:
+        self._onsets += 1
+        settled = self._onsets > 8
+        logits = self._network.step(turned(cues))
+        self._key, chord = _decide(
+            logits,
+            self._keys,
+            KEY_SMOOTHING if settled else 1.0,
+            self._key,
+            self._chord,
+            KEY_MARGIN * settled,
+            NEW_CHORD,
+        )
+        self._pitch_classes.update([press.pitch % 12 for press in presses])
+        if len(presses) > 2 and not any(press.given for press in presses):
+            self._given_until = -1.0
+        # One or two notes of a line are not yet a harmony.
+        if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
+            self._chord = chord
+        self._latest = cues[1]
+        if self._chord in (self._announced, -1):
+            return None
+        self._announced = self._chord
+        return Change(self._chord, self.key, time)
 
     def in_force(self, time: float, period: float) -> np.ndarray:
-        silent = not self._keyboard.ringing and time - self._keyboard.last_sound > period
-        return np.zeros(12) if silent or self._chord is None else CHORD_TONES[self._chord]
+        """The chord's pitch classes; before there is one, those that sound; and none once the music has stopped."""
+        if (
+            time > self._given_until
+            and not self._keyboard.audible()
+            and time - self._keyboard.last_sound > 0.9 * period
+        ):
+            return SILENT
+        return CHORD_TONES[self._chord] if self._chord >= 0 else (self._latest > 0).astype(float)

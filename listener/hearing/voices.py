@@ -1,32 +1,150 @@
-"""Which notes are melody and which are bass."""
+"""Which notes are melody, and which are bass."""
 
+import math
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from listener.events import Lead
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.percepts import Sung
+from listener.hearing.picker import Picker, PickerNet
+from listener.hearing.senses import Cues
+
+SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
+MELODY_LOGIT = -0.6
+LINE_EVIDENCE, MAX_LINES = 6.0, 64
+LEGATO_OVERLAP_S = 0.12
+BASS_REACH, BASS_REACH_PER_S, HIGHEST_BASS = 2.0, 7.0, 67
+
+
+@dataclass(slots=True)
+class _Line:
+    """A channel or part, as heard so far."""
+
+    pitch: float
+    melodic: float = 0.5
+    notes: int = 0
 
 
 class Voices:
-    def __init__(self, texture: str, keyboard: Keyboard, lead: Lead) -> None:
-        self._texture, self._keyboard, self.lead = texture, keyboard, lead
-        self._chord_time = -10.0
+    def __init__(self, network: PickerNet, texture: str, keyboard: Keyboard, lead: Lead) -> None:
+        self._picker, self._texture, self._keyboard, self.lead = Picker(network), texture, keyboard, lead
+        self._lines: dict[tuple[int, int], _Line] = {}
+        self._accompanied_at, self._solo_onsets = -math.inf, SOLO_AFTER_ONSETS
         self._answered: Press | None = None
+        self._previous: Press | None = None
+        self._bass: Press | None = None
 
     def answers_at_once(self, press: Press, group: list[Press]) -> bool:
-        solo = self._texture == "auto" and not group and press.time - self._chord_time > 3
-        if press.drum or not (solo or self._texture == "mono"):
+        """Whether this note is melody whatever else may be struck with it."""
+        if press.drum:
+            return False
+        if self._texture == "mono":
+            return self.lead.channel is None or self.leads(press)
+        if self._texture == "poly" or not self.leads(press) or not self._solo(press.time):
+            return False
+        if any(self.leads(other) for other in group) or self._accompanied(press):
             return False
         self._answered = press
         return True
 
-    def choose(self, presses: list[Press], time: float) -> Iterator[Sung]:
-        if len(presses) > 1:
-            self._chord_time = time
-        if presses and self._texture != "mono" and presses[0] is not self._answered:
-            top = presses[0]
-            if all(
-                held.pitch <= top.pitch or not held.fingers or not held.promised
+    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[Sung]:
+        """The melody and bass notes of one onset, given from the top down."""
+        presses = [press for press in pitched if not press.given]
+        if self._texture == "mono" or not presses:
+            return
+        answered = self._answered if self._answered in presses else None
+        logits = zip(pitched, self._picker.logits(cues.notes, cues.pairs), strict=True)
+        melody = self._melody(presses, [self._weighed(press, logit) for press, logit in logits if not press.given])
+        if melody and melody is not answered:
+            yield Sung("melody", melody.pitch, melody.time, melody.place)
+        lowest = presses[-1]
+        if lowest is not (melody or answered) and self._is_bass(lowest):
+            self._bass = lowest
+            yield Sung("bass", lowest.pitch, lowest.time, lowest.place)
+
+    def leads(self, press: Press) -> bool:
+        lead = self.lead
+        return (
+            not (press.drum or press.given)
+            and lead.channel in (None, press.channel, press.instrument)
+            and lead.part in (None, press.part)
+        )
+
+    def _solo(self, time: float) -> bool:
+        return self._solo_onsets >= SOLO_AFTER_ONSETS and time - self._accompanied_at > SOLO_AFTER_S
+
+    def _accompanied(self, press: Press) -> bool:
+        """Whether it comes from another line than the last note, or an older key than the last is still held."""
+        previous = self._previous
+        if previous is None:
+            return False
+        if (previous.instrument, previous.part) != (press.instrument, press.part):
+            return True
+        return self._keyboard.down > 1 and any(
+            held.time < previous.time < press.time - LEGATO_OVERLAP_S
+            and held.fingers
+            and held.promised
+            and self.leads(held)
+            for held in self._keyboard.sounding.values()
+        )
+
+    def _melody(self, presses: list[Press], logits: list[float]) -> Press | None:
+        candidates = [press for press in presses if self.leads(press)]
+        if not candidates:
+            return None
+        top = candidates[0]
+        if len(candidates) > 1 or self._accompanied(top):
+            self._accompanied_at, self._solo_onsets = top.time, 0
+        self._previous = top
+        self._solo_onsets += 1
+        if self._solo(top.time) or (top is self._answered and len(candidates) == 1):
+            return top
+        if self.lead.channel is not None or self.lead.part is not None:
+            above = (
+                held
                 for held in self._keyboard.sounding.values()
-            ):
-                yield Sung("melody", top.pitch, top.time, top.place)
+                if held.pitch > top.pitch and held.fingers and held.promised
+            )
+            return (
+                None
+                if self._solo_onsets < 3
+                and any(self.leads(held) and held.time < top.time and len(candidates) > 1 for held in above)
+                else top
+            )
+        best = max(range(len(presses)), key=logits.__getitem__)
+        return presses[best] if logits[best] > MELODY_LOGIT else None
+
+    def _weighed(self, press: Press, logit: float) -> float:
+        """Where channels or parts separate the music, the one that has had the melody is likely to keep it."""
+        line = self._lines.get((press.instrument, press.part))
+        if line is None:
+            if len(self._lines) >= MAX_LINES:
+                del self._lines[next(iter(self._lines))]
+            line = self._lines[press.instrument, press.part] = _Line(press.pitch)
+        line.notes += 1
+        rate = max(1 / (line.notes + 2), 0.03)
+        line.melodic += rate * (0.5 + 0.5 * math.tanh(logit / 2) - line.melodic)
+        line.pitch += rate * (press.pitch - line.pitch)
+        if len(self._lines) < 2:
+            return logit
+        rival = max(other.melodic for other in self._lines.values() if other is not line)
+        return logit + LINE_EVIDENCE * (line.melodic - max(rival, 1 - line.melodic))
+
+    def _is_bass(self, press: Press) -> bool:
+        """The lowest note, unless it lies too far above the last bass note to be its sequel, as in an Alberti figure."""
+        if press.pitch > HIGHEST_BASS or any(
+            held.pitch < press.pitch - 2 and held.fingers and held.promised and not held.drum and held is not self._bass
+            for held in self._keyboard.sounding.values()
+        ):
+            return False
+        if len(self._lines) > 2:
+            return min(self._lines.values(), key=lambda line: line.pitch) is self._lines.get(
+                (press.instrument, press.part)
+            )
+        last = self._bass
+        if last is None or press.pitch <= last.pitch + BASS_REACH:
+            return True
+        return not (last.fingers and last.promised) and press.pitch <= last.pitch + BASS_REACH + BASS_REACH_PER_S * (
+            press.time - last.time
+        )

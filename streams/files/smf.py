@@ -29,6 +29,7 @@ class _Contents:
     keys: list[tuple[int, int, int]] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     warnings: set[str] = field(default_factory=set)
+    end: int = 0
 
 
 def read_midi(name: str, data: bytes) -> Piece:
@@ -43,6 +44,7 @@ def read_midi(name: str, data: bytes) -> Piece:
     for track in _tracks(data):
         # The tracks of a type 2 file are separate sequences, played one after another.
         tick = _read_track(track, tick if layout == 2 else 0, contents)
+        contents.end = max(contents.end, tick)
     if len(contents.parts) < track_count:
         raise InputError(f"the file is cut short: it holds {len(contents.parts)} of {track_count} tracks")
     return _piece(name, contents, division)
@@ -149,7 +151,7 @@ def _read_meta(tick: int, kind: int, body: bytes, contents: _Contents) -> None:
 
 
 def _bars(contents: _Contents, ticks_per_quarter: float) -> list[tuple]:
-    last = max((note[0] for note in contents.notes), default=0) + 1
+    last = max(contents.end, max((note[0] for note in contents.notes), default=0) + 1)
     changes = sorted(tick for tick in contents.meters if tick < last)
     sharps = min(contents.keys, default=(0, 0, 0))[1]
     rows: list[tuple] = []

@@ -1,5 +1,6 @@
 """A piece as the timed events that a listener hears."""
 
+import math
 import re
 from collections.abc import Iterator
 
@@ -11,9 +12,9 @@ from streams.files.piece import LYRIC, UNRELEASED, Piece
 DRUM_CHANNEL = 10
 MELODY_NAMES = re.compile(r"melod|vocal|voice|\blead\b|sopran|canto|cantus|gesang|singstimme", re.IGNORECASE)
 SHORTEST_NOTE_S = 0.001
-LEAST_GRID_FIT = 0.3
+CLOSING_REST_S = 2.0
 MAX_BEATS = 1_000_000
-BEAT = np.dtype([("quarter", "f8"), ("time", "f8"), ("position", "i4"), ("per_bar", "i4")])
+BEAT = np.dtype([("quarter", "f8"), ("time", "f8"), ("position", "i4"), ("per_bar", "i4"), ("length", "f8")])
 
 
 def pitched(piece: Piece) -> np.ndarray:
@@ -26,44 +27,31 @@ def pulses(numerators: np.ndarray) -> np.ndarray:
 
 
 def beats(piece: Piece) -> np.ndarray:
-    """The beats of the written bars, from the first note's bar to the last note's end."""
+    """The beats of the written bars, with the length of each in seconds."""
     bars, rows = piece.bars, list[tuple]()
-    end = np.maximum(piece.notes["end"], piece.notes["start"] + 1e-3).max(initial=0)
-    first = piece.notes["start"].min(initial=np.inf)
-    stops = np.minimum(np.append(bars["start"][1:], end), end).tolist()
+    stops = np.append(
+        bars["start"][1:], bars["origin"][-1:] + 4 * bars["numerator"][-1:] / bars["denominator"][-1:]
+    ).tolist()
     for (start, origin, _, numerator, denominator, _), count, stop in zip(
-        bars.tolist(), pulses(bars["numerator"]).tolist(), stops, strict=False
+        bars.tolist(), pulses(bars["numerator"]).tolist(), stops, strict=True
     ):
         length = 4 * numerator / denominator / count
-        steps = range(int(np.ceil((start - origin) / length - 1e-6)), int(np.ceil((stop - origin) / length - 1e-6)))
-        if stop > first:
-            rows += [(origin + step * length, 0, step % count + 1, count) for step in steps[: MAX_BEATS - len(rows)]]
+        steps = range(math.ceil((start - origin) / length - 1e-6), math.ceil((stop - origin) / length - 1e-6))
+        rows += [
+            (origin + step * length, 0, step % count + 1, count, length) for step in steps[: MAX_BEATS - len(rows)]
+        ]
     table = np.array(rows, BEAT)
     table["time"] = piece.seconds(table["quarter"])
-    return table
-
-
-def bars_fit(piece: Piece) -> bool:
-    """Whether the notes were played to the file's bars. Without a click they fall anywhere in the beat."""
-    if piece.is_score or not len(piece.bars):
-        return bool(len(piece.bars))
-    onsets = np.unique(piece.notes["start"].round(3))
-    grid = beats(piece)["quarter"]
-    if len(grid) < 2:
-        return True
-    phases = np.interp(onsets[onsets <= grid[-1]], grid, np.arange(len(grid)))
-    # Against a click, onsets cluster on some subdivision of the beat, and the beat itself is among the busiest.
-    clustering = max(np.cos(2 * np.pi * parts * phases).mean() for parts in (1, 2, 3, 4, 6, 8, 12))
-    near = [np.mean(np.abs((phases - phase + 0.5) % 1 - 0.5) < 0.05) for phase in np.arange(24) / 24]
-    return bool(clustering > max(LEAST_GRID_FIT, min(0.9, 2.2 / np.sqrt(len(phases)))) and near[0] > 0.4 * max(near))
+    table["length"] = piece.seconds(table["quarter"] + table["length"]) - table["time"]
+    return table[table["time"] < piece.seconds(piece.notes["end"].max(initial=-np.inf)) + CLOSING_REST_S]
 
 
 def melody_part(piece: Piece) -> int | None:
     """The part with words or a melody's name, or else a score's top staff, where there are several parts."""
     notes = pitched(piece)
-    parts = np.unique(notes["part"]).tolist()
-    if len(parts) < 2:
+    if len(piece.parts) < 2:
         return None
+    parts = np.unique(notes["part"]).tolist()
     sung = np.unique(notes["part"][notes["marks"] & LYRIC > 0]).tolist()
     named = [part for part in parts if MELODY_NAMES.search(piece.parts[part])]
     return next(iter((sung if len(sung) == 1 else []) + named + (parts if piece.is_score else [])), None)
@@ -90,7 +78,7 @@ def timeline(piece: Piece) -> Iterator[tuple[float, events.Event]]:
     starts = piece.seconds(notes["start"]).round(6)
     ends = np.maximum(piece.seconds(notes["end"]), starts + SHORTEST_NOTE_S).round(6)
     released = np.flatnonzero(notes["marks"] & UNRELEASED == 0)
-    pulse = beats(piece) if bars_fit(piece) else np.zeros(0, BEAT)
+    pulse = beats(piece)
     groups = [
         (ends[released], released),
         (piece.seconds(piece.controls["start"]).round(6), np.arange(len(piece.controls))),
@@ -106,7 +94,8 @@ def timeline(piece: Piece) -> Iterator[tuple[float, events.Event]]:
             _, channel, number, value = controls[index]
             yield time, events.Control(number, value, channel)
         elif kind == 2:
-            yield time, events.Beat(*counts[index][2:])
+            _, _, position, per_bar, length = counts[index]
+            yield time, events.Beat(position, per_bar, None if piece.is_score else length)
         else:
             _, _, pitch, velocity, channel, part, marks = rows[index]
             yield (

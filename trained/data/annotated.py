@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from listener.theory import CHORD_TONES, nearest_chord
 from streams.files.piece import BAR, TEMPO, Piece, table
 from streams.files.timeline import BEAT
 
@@ -68,10 +67,3 @@ class Annotated:
         order = np.arange(len(notes)) if self.melody is None else np.argsort(~self.melody, kind="stable")
         strikes = (np.rint(notes["start"] * 960).astype(int) * 128 + notes["pitch"])[order]
         return self.only(np.sort(order[np.unique(strikes, return_index=True)[1]]))
-
-
-def chord_of(pitches: list[int]) -> int:
-    """The chord with exactly these pitch classes, rooted on the bass where there is a choice."""
-    exact = np.flatnonzero((np.isin(np.arange(12), np.array(pitches) % 12) == CHORD_TONES).all(axis=1)).tolist()
-    bass = min(pitches) % 12
-    return next((chord for chord in exact if chord % 12 == bass), exact[0]) if exact else nearest_chord(pitches, bass)

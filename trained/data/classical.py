@@ -73,9 +73,12 @@ def analysed(path: Path) -> Annotated:
     bars = {int(bar["number"]): bar for bar in song.piece.bars[::-1]}
     with warnings.catch_warnings(action="ignore"):
         analysis = converter.parse(path, format="romantext", forceSource=True, storePickle=False)
-    keys, chords = {}, {}
+    keys: dict[float, int] = {}
+    chords: dict[float, int] = {}
     for measure in analysis.parts[0].getElementsByClass("Measure"):
         for numeral in measure.getElementsByClass("RomanNumeral") if measure.number in bars else ():
+            if numeral.key is None:  # The analyst marked "no chord".
+                continue
             start = float(bars[measure.number]["origin"] + measure.paddingLeft + numeral.offset)
             keys.setdefault(start, numeral.key.tonic.pitchClass + 12 * (numeral.key.mode == "minor"))
             chords.setdefault(start, nearest_chord(numeral.pitchClasses, numeral.root().pitchClass))
@@ -166,6 +169,6 @@ def asap(path: Path) -> Annotated:
         for line in path.with_name(f"{path.stem}_annotations.txt").read_text(encoding="utf-8").splitlines()
     ]
     song.beats = np.array(
-        [(float(row[0]), float(row[0]), 1 if row[2].startswith("db") else 2, 0) for row in rows], timeline.BEAT
+        [(float(row[0]), float(row[0]), 1 if row[2].startswith("db") else 2, 0, 0) for row in rows], timeline.BEAT
     )
     return song

@@ -1,5 +1,6 @@
 """POP909, its corrected edition POP909-CL, and the McGill Billboard chord annotations."""
 
+import csv
 import itertools
 import re
 from collections.abc import Iterator
@@ -9,11 +10,11 @@ from typing import NamedTuple
 import mido
 import numpy as np
 
-from listener.theory import nearest_chord, pitch_class
+from listener.theory import chord_of, nearest_chord, pitch_class
 from streams import files
 from streams.files import timeline
 from trained.data import Split, split_of
-from trained.data.annotated import UNKNOWN, Annotated, chord_of, spans
+from trained.data.annotated import UNKNOWN, Annotated, spans
 
 BILLBOARD_QUALITIES = {
     **{"maj": (0, 4, 7), "min": (0, 3, 7), "dim": (0, 3, 6), "aug": (0, 4, 8), "sus4": (0, 5, 7), "sus2": (0, 2, 7)},
@@ -36,7 +37,7 @@ def pop909(path: Path) -> Annotated:
     downbeats = np.flatnonzero(rows[:, 2])
     song.beats = np.array(
         [
-            (rows[beat, 0], rows[beat, 0], beat - first + 1, last - first)
+            (rows[beat, 0], rows[beat, 0], beat - first + 1, last - first, 0)
             for first, last in itertools.pairwise(downbeats)
             for beat in range(first, last)
         ],
@@ -54,7 +55,7 @@ def pop909_cl(path: Path) -> Annotated:
     """The last track holds the chord labels, and is taken out of the music."""
     piece, midi = files.read(path)[0], mido.MidiFile(path)
     labels = piece.notes["part"] == len(piece.parts) - 1
-    chords = {}
+    chords: dict[float, int] = {}
     for start, together in itertools.groupby(piece.notes[labels].tolist(), key=lambda note: note[0]):
         notes = list(together)
         chords |= {start: chord_of([note[2] for note in notes]), notes[0][1]: UNKNOWN}
@@ -119,3 +120,10 @@ def _billboard_beats(lines: list[str]) -> Iterator[tuple[int, int, int, int]]:
             heard = [chord := chord if label == "." else _billboard_chord(label) for label in labels]
             for beat in range(count if heard else 0):
                 yield heard[beat * len(heard) // count], tonic, beat + 1, count
+
+
+def billboard_split(data: Path, split: Split) -> list[Sheet]:
+    """Without the songs that Harrison and Pearce's listeners rated."""
+    with next(data.glob("human_expectation/chords*/pop-behav.csv")).open(encoding="utf-8") as source:
+        rated = {plain(row["title"].partition(": ")[2]) for row in csv.DictReader(source)}
+    return [sheet for sheet in billboard(data) if sheet.title not in rated and split_of(sheet.title) == split]

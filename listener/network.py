@@ -1,0 +1,139 @@
+"""A small LSTM network, stepped without torch: a rectified layer in, LSTM layers, and two layers out."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from numba import njit
+
+from listener.errors import InputError
+
+Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
+F = np.float32
+
+
+class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    inputs: Size
+    hidden: Size
+    layers: Size
+    outputs: Size
+
+    @property
+    def layout(self) -> dict[str, tuple[int, ...]]:
+        """Each matrix has a row for each input, and a last row for the bias."""
+        hidden = self.hidden
+        return {
+            "entry": (self.inputs + 1, hidden),
+            "gates": (self.layers, 2 * hidden + 1, 4 * hidden),
+            "head": (2 * hidden + 1, hidden),
+            "exit": (hidden + 1, self.outputs),
+        }
+
+
+@dataclass(frozen=True)
+class Network:
+    shape: Shape
+    weights: dict[str, np.ndarray]
+
+    def __post_init__(self) -> None:
+        check_layout(self.weights, self.shape.layout)
+
+
+def check_layout(weights: dict[str, np.ndarray], layout: dict[str, tuple[int, ...]]) -> None:
+    """Kernels do not check bounds, so this must pass before one sees the weights."""
+    if {name: array.shape for name, array in weights.items()} != layout:
+        raise InputError("a network's arrays do not have the shapes that its settings give")
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
+    rows, size = inputs.shape
+    outputs = np.empty((rows, weights.shape[1]), F)
+    for row in range(rows):
+        x, total = inputs[row], outputs[row]
+        for unit in range(len(total)):
+            total[unit] = weights[size, unit]
+        # Four inputs at a time, since writing the totals back costs more than the arithmetic.
+        for first in range(0, size - 3, 4):
+            a, b, c, d = x[first], x[first + 1], x[first + 2], x[first + 3]
+            wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
+            for unit in range(len(total)):
+                total[unit] += a * wa[unit] + b * wb[unit] + c * wc[unit] + d * wd[unit]
+        for last in range(size - size % 4, size):
+            for unit in range(len(total)):
+                total[unit] += x[last] * weights[last, unit]
+        for unit in range(len(total) if rectified else 0):
+            total[unit] = max(total[unit], F(0))
+    return outputs
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+def _tanh(value: np.float32) -> np.float32:
+    """Lambert's continued fraction, good to 1e-5. Unlike the library's tanh, it vectorises."""
+    x = min(max(value, F(-6.3)), F(6.3))
+    s = x * x
+    above = F(34459425) + s * (F(4729725) + s * (F(135135) + s * (F(990) + s)))
+    return x * above / (F(34459425) + s * (F(16216200) + s * (F(945945) + s * (F(13860) + s * F(45)))))
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+def _sigmoid(value: np.float32) -> np.float32:
+    return F(0.5) + F(0.5) * _tanh(F(0.5) * value)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _side_by_side(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    rows, size = left.shape
+    joined = np.empty((rows, 2 * size), F)
+    for row in range(rows):
+        for unit in range(size):
+            joined[row, unit], joined[row, size + unit] = left[row, unit], right[row, unit]
+    return joined
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def step(
+    inputs: np.ndarray, state: np.ndarray, entry: np.ndarray, gates: np.ndarray, head: np.ndarray, exit: np.ndarray
+) -> np.ndarray:
+    """One step for each row of `inputs`. `state` is (layer, hidden or cell, row, unit); the gates are in torch's order."""
+    below = entered = dense(inputs, entry, True)
+    rows, size = entered.shape
+    for layer in range(len(gates)):
+        totals = dense(_side_by_side(below, state[layer, 0]), gates[layer], False)
+        for row in range(rows):
+            total, hidden, cell = totals[row], state[layer, 0, row], state[layer, 1, row]
+            admit, keep, new, show = total[:size], total[size : 2 * size], total[2 * size : 3 * size], total[3 * size :]
+            for unit in range(size):
+                cell[unit] = _sigmoid(keep[unit]) * cell[unit] + _sigmoid(admit[unit]) * _tanh(new[unit])
+            for unit in range(size):
+                hidden[unit] = _sigmoid(show[unit]) * _tanh(cell[unit])
+        below = state[layer, 0]
+    return dense(dense(_side_by_side(below, entered), head, True), exit, False)
+
+
+@njit(cache=True)
+def softmax(logits: np.ndarray) -> np.ndarray:
+    scaled = np.exp(logits.astype(np.float64) - logits.max())
+    return scaled / scaled.sum()
+
+
+@njit(cache=True, inline="always")
+def bumps(row: np.ndarray, start: int, count: int, place: float) -> None:
+    """A number as weight on its two nearest units, which a small network reads more easily than a magnitude."""
+    place = min(max(place, 0.0), count - 1.0001)
+    row[start + int(place)], row[start + int(place) + 1] = 1 - place % 1, place % 1
+
+
+class Running:
+    """A network's state as it follows one piece, in `rows` copies that share its weights."""
+
+    def __init__(self, network: Network, rows: int = 1) -> None:
+        state = np.zeros((network.shape.layers, 2, rows, network.shape.hidden), F)
+        self.arguments = (state, *(network.weights[name] for name in network.shape.layout))
+
+    def forget(self) -> None:
+        self.arguments[0][:] = 0
+
+    def step(self, inputs: np.ndarray) -> np.ndarray:
+        return step(inputs, *self.arguments)

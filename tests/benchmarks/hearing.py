@@ -1,0 +1,90 @@
+"""Melody, key, chords and beat from bare key presses: python -m tests.benchmarks.hearing DATA [validation]"""
+
+import sys
+import time
+from pathlib import Path
+
+import mir_eval
+import numpy as np
+
+from listener import Settings
+from listener.hearing.ear import Ear
+from streams.files.timeline import timeline
+from tests.benchmarks.analysis import analyze
+from trained import store
+from trained.data import classical, pop
+from trained.data.annotated import label_at, spans
+
+
+def melody_f1(song, frames):
+    true = song.piece.notes[song.melody][["start", "pitch"]].tolist()
+    found = [
+        (frame["time"], frame["pitch"]) for frame in frames if frame["type"] == "note" and frame["voice"] == "melody"
+    ]
+    if not found:
+        return 0.0
+    sides = [
+        part
+        for rows in map(np.array, (true, found))
+        for part in (rows[:, :1] + [0, 0.1], 440 * 2 ** ((rows[:, 1] - 69) / 12))
+    ]
+    return mir_eval.transcription.precision_recall_f1_overlap(*sides, offset_ratio=None)[2]
+
+
+def key_share(song, frames):
+    heard = spans(
+        (f["at"], f["key"]["tonic"] + 12 * (f["key"]["mode"] == "minor")) for f in frames if f["type"] == "beat"
+    )
+    true = label_at(song.keys, song.piece.notes["start"])
+    return np.mean((label_at(heard, song.piece.notes["start"]) == true)[true >= 0]) if np.any(true >= 0) else np.nan
+
+
+def root_share(song, frames):
+    heard = spans((frame["at"], frame["root"]) for frame in frames if frame["type"] == "chord")
+    true, middles = song.chords["label"][:-1], (song.chords["start"][:-1] + song.chords["start"][1:]) / 2
+    triads = (true >= 0) & (true < 24)
+    return np.mean((label_at(heard, middles) == true % 12)[triads]) if triads.any() else np.nan
+
+
+def beat_f(song, frames):
+    return mir_eval.beat.f_measure(
+        song.beats["time"], np.array([frame["time"] for frame in frames if frame["type"] == "beat"])
+    )
+
+
+def downbeat_f(song, frames):
+    found = [frame["time"] for frame in frames if frame["type"] == "beat" and frame["position"] == 1]
+    return mir_eval.beat.f_measure(song.beats["time"][song.beats["position"] == 1], np.array(found))
+
+
+def trials(data, split):
+    """Each corpus's name, reader, files and measures. Mozart is never used to choose settings."""
+    yield "POP909", pop.pop909, pop.pop909_paths(data, split), [melody_f1, beat_f]
+    yield "Lieder", classical.score, classical.lieder_paths(data, split), [melody_f1]
+    yield "POP909-CL", pop.pop909_cl, pop.pop909_cl_paths(data, split), [key_share, root_share]
+    yield "When in Rome", classical.analysed, classical.analysis_paths(data, split), [key_share, root_share]
+    if split == "test":
+        yield "Mozart", classical.mozart, classical.mozart_paths(data), [key_share, root_share]
+    yield "ASAP", classical.asap, classical.asap_paths(data, split), [beat_f, downbeat_f]
+
+
+def main(data, split="test"):
+    for name, read, paths, measures in trials(Path(data), split):
+        songs = [read(path).bare() for path in paths]
+        results = analyze([song.piece for song in songs], "--beat", "track", "--types", "note,beat,chord")
+        for measure in measures:
+            print(
+                f"{name:13} {measure.__name__:11} {np.nanmean(list(map(measure, songs, results))):.3f} over {len(songs)} pieces",
+                flush=True,
+            )
+    events = [list(timeline(song.piece)) for song in songs[::8]]
+    start = time.perf_counter()
+    for timed in events:
+        list(Ear(store.hearing(), Settings(beat="track")).perform(timed))
+    print(
+        f"Hearing takes {1e6 * (time.perf_counter() - start) / sum(len(song.piece.notes) for song in songs[::8]):.0f} us a note on ASAP"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

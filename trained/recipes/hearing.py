@@ -1,0 +1,25 @@
+"""The three hearing networks."""
+
+from pathlib import Path
+
+from listener.network import Network
+from trained.hearing_examples import examples, exercises
+from trained.model_file import Card, Parts
+from trained.nets.hearing import FINISHING, train
+from trained.recipes import BILLBOARD, OPENSCORE, POP909, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
+
+CARDS = {
+    "voices": Card(about="Hears which notes are melody", corpus=f"{OPENSCORE}; {POP909}", licence="MIT"),
+    "rhythm": Card(about="Hears beat and meter", corpus=f"{OPENSCORE}; {POP909}; {BILLBOARD}", licence="MIT"),
+    "tonality": Card(
+        about="Hears key and chords", corpus=f"{POP909_CL}; {WHEN_IN_ROME}; {BILLBOARD}", licence=SHARE_ALIKE
+    ),
+}
+
+
+def network(name: str, data: Path) -> tuple[Card, Parts]:
+    training, validation = examples(name, data, "train"), examples(name, data, "validation")
+    net = train(name, training, validation)
+    if isinstance(net, Network) and name == "rhythm":
+        net = train(name, training + 3 * exercises(data, "train"), validation, FINISHING, net)
+    return CARDS[name], {name: net}
