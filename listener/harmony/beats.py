@@ -6,7 +6,7 @@ import numpy as np
 
 from listener import frames
 from listener.harmony import measures
-from listener.harmony.jordan import Forecast, Jordan, JordanNet
+from listener.harmony.jordan import Jordan, JordanNet, next_place
 from listener.hearing.percepts import Pulse
 
 KEYS = [frames.Key(key % 12, "minor" if key >= 12 else "major") for key in range(24)]
@@ -22,15 +22,16 @@ class Beats:
 
     def start_piece(self) -> None:
         self._jordan = Jordan(self._net, self._meter_bias)
-        self._coming: Forecast | None = None
+        self._last: Pulse | None = None
 
     def answer(self, pulse: Pulse, at: float) -> frames.Beat:
-        key, per_bar = pulse.key, pulse.beats_per_bar
-        forecast = self._coming or self._jordan.forecast(key, pulse.position, per_bar)
-        self._jordan.hear(pulse.heard)
-        following = pulse.position % per_bar + 1
-        self._coming = self._jordan.forecast(key, following, per_bar)
-        ahead = self._jordan.look_ahead(self._coming, key, following, per_bar, min(per_bar, MOST_BEATS_AHEAD))
+        """What was expected of a beat rests only on what came before it."""
+        key, last, self._last = pulse.key, self._last, pulse
+        if last:
+            self._jordan.hear(pulse.earlier if self._net.shape.cued else last.heard)
+        place = next_place(last.position, last.beats_per_bar) if last else (pulse.position, pulse.beats_per_bar)
+        forecast = self._jordan.forecast(pulse.earlier_key, *place)
+        ahead = self._jordan.look_ahead(pulse.heard, key, pulse.position, pulse.beats_per_bar, min(pulse.beats_per_bar, MOST_BEATS_AHEAD))
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
         dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
         strength, specificity = measures.describe(expected)

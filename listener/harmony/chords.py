@@ -7,7 +7,7 @@ import numpy as np
 from listener import frames
 from listener.harmony.beats import KEYS
 from listener.hearing.percepts import Change
-from listener.melody.line import setting
+from listener.melody.line import in_key
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.viewpoints import MINOR_MODE, Tone
@@ -19,7 +19,7 @@ LONG_TERM_CHORDS = 20_000
 
 
 def tone(chord: int, key: int) -> Tone:
-    return setting(key)._replace(chord=chord)
+    return in_key(key)._replace(chord=chord)
 
 
 class Chords:
@@ -35,7 +35,7 @@ class Chords:
     def answer(self, change: Change, at: float) -> frames.Chord:
         chord, key, expected = change.chord, change.key, self._expected
         self.counts.hear(tone(chord, key))
-        coming = np.exp(self.counts.predict(setting(key))) + 1e-9
+        coming = np.exp(self.counts.predict(in_key(key))) + 1e-9
         coming[chord] = 1e-9  # A chord frame is a change, so the same chord cannot come next.
         self._expected = coming = coming / coming.sum()
         return frames.Chord(

@@ -29,7 +29,7 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rectified: bool = False
     """Rectified hidden units in place of logistic ones."""
     cued: bool = False
-    """Whether the net is told the mode and the place in the bar, as heard."""
+    """Whether the net is told the mode and the place in the bar, and takes in each beat's harmony once it is over."""
     recall_decays: tuple[Decay, ...] = ()
     """Each adds what followed similar passages earlier in the piece, matched over a span set by the decay."""
 
@@ -55,6 +55,10 @@ class JordanNet:
 
     def __post_init__(self) -> None:
         check_layout(self.weights, self.shape.layout)
+
+
+def next_place(position: int, beats_per_bar: int) -> tuple[int, int]:
+    return position % beats_per_bar + 1, beats_per_bar
 
 
 class Context:
@@ -205,16 +209,15 @@ class Jordan:
         """The coming beat, which is at `position`. Call it once a beat: it moves the meter context on."""
         return self._forecast(self._context, self._meter, key, position, beats_per_bar)
 
-    def look_ahead(self, coming: Forecast, key: int, position: int, beats_per_bar: int, beats: int) -> list[np.ndarray]:
-        """That many beats, from the coming one on, with each forecast heard as if it had come true."""
+    def look_ahead(self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, beats: int) -> list[np.ndarray]:
+        """The beats after the one just heard at `position`, with each forecast heard as if it had come true."""
         self._imagined.copy_from(self._context)
-        meter, ahead = self._meter.copy(), [coming.harmony]
-        for step in range(beats - 1):
+        meter, ahead = self._meter.copy(), [heard]
+        for _ in range(beats):
             self._imagined.hear(ahead[-1])
-            ahead.append(
-                self._forecast(self._imagined, meter, key, (position + step) % beats_per_bar + 1, beats_per_bar).harmony
-            )
-        return ahead
+            position, _ = next_place(position, beats_per_bar)
+            ahead.append(self._forecast(self._imagined, meter, key, position, beats_per_bar).harmony)
+        return ahead[1:]
 
     def _forecast(self, context: Context, meter: np.ndarray, key: int, position: int, beats_per_bar: int) -> Forecast:
         inputs = context.read(key, position, beats_per_bar)

@@ -9,17 +9,20 @@ from listener import events
 from listener.hearing.clock import GivenBeats
 from listener.hearing.keyboard import GIVEN_PART, Keyboard, Press
 from listener.hearing.networks import Networks
-from listener.hearing.percepts import NewPiece, Percept, Pulse, Sung
+from listener.hearing.percepts import NewPiece, Percept, Pulse, Setting, Sung
 from listener.hearing.rhythm import Bar, Rhythm
 from listener.hearing.senses import Cues, Senses
 from listener.hearing.silence import Silences
-from listener.hearing.tonality import Tonality
+from listener.hearing.tonality import SILENT, Tonality
 from listener.hearing.voices import Voices
 from listener.settings import Settings
 
 CHORD_WINDOW_S = 0.04
 BEAT_DECIDED_AFTER_S = 0.095
 """Late enough to hear the chord that falls on the beat, and within the promised tenth of a second."""
+EARLY_S = 0.07
+"""A note this soon before a beat belongs to it."""
+STALE_COUNT_S = 4.0
 MAX_CHORD_NOTES = 128
 
 
@@ -50,7 +53,10 @@ class Ear:
         self._group: list[Press] = []
         self._group_closes = self._beat_due = math.inf
         self._tick: _Tick | None = None
-        self._playing = False
+        self._playing = self._silent = False
+        self._pulsed_at = -math.inf
+        self._count = -math.inf, 0.5, 1, 0, False
+        """The last beat: its time, length, position and beats per bar, and whether it was given."""
 
     @property
     def key(self) -> int:
@@ -64,7 +70,7 @@ class Ear:
             case events.Note():
                 press = keyboard.press_of(event, time)
                 if self._voices.answers_at_once(press, self._group):
-                    yield Sung("melody", press.pitch, time, press.place)
+                    yield Sung("melody", press.pitch, time, press.place, self._setting(time))
                 yield from self._strike(press)
             case events.Chord():
                 yield from self._chord(event, time)
@@ -165,7 +171,8 @@ class Ear:
 
     def _interpret(self, pitched: list[Press], cues: Cues, time: float) -> Iterator[Percept]:
         if pitched:
-            yield from self._voices.choose(pitched, cues)
+            for voice, press in self._voices.choose(pitched, cues):
+                yield Sung(voice, press.pitch, press.time, press.place, self._setting(time))
             self._silences.hear(time)
             change = self._tonality.hear(pitched, cues.tonal, time)
             if change:
@@ -185,10 +192,20 @@ class Ear:
         if tick is None:
             return
         position, per_bar = self._bar.place(tick.given, self._rhythm.evidence(tick.time))
+        self._count = tick.time, tick.period, position, per_bar, tick.given is not None
         if self._playing or not tick.only_with_music:
-            yield Pulse(
-                tick.time, position, per_bar, 60 / tick.period, self.key, self._tonality.in_force(now, tick.period)
-            )
+            heard = self._tonality.in_force(now, tick.period)
+            onset, earlier, earlier_key = self._tonality.before(max(tick.time - EARLY_S, self._pulsed_at - CHORD_WINDOW_S))
+            if self._silent and onset < self._pulsed_at:
+                earlier = SILENT
+            self._pulsed_at, self._silent = now, not heard.any()
+            yield Pulse(tick.time, position, per_bar, 60 / tick.period, self.key, heard, earlier, earlier_key)
+
+    def _setting(self, time: float) -> Setting:
+        beat, period, position, per_bar, given = self._count
+        if time - beat > STALE_COUNT_S:
+            return Setting(self.key, self._tonality.chord)
+        return Setting(self.key, self._tonality.chord, position - 1 + (time - beat) / period, per_bar, period, given)
 
     def _new_piece(self, cause: str, time: float) -> Iterator[Percept]:
         if self._group:

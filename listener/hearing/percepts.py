@@ -14,6 +14,19 @@ class Sound(NamedTuple):
     drum: bool
 
 
+class Setting(NamedTuple):
+    """Key, chord and meter as they had been heard when a note came."""
+
+    key: int
+    chord: int = -1
+    beats: float = 0.0
+    """Since the downbeat."""
+    beats_per_bar: int = 0
+    """0 if there is no beat."""
+    period: float = 0.5
+    given: bool = False
+
+
 class Sung(NamedTuple):
     """A note that belongs to a voice."""
 
@@ -21,6 +34,7 @@ class Sung(NamedTuple):
     pitch: int
     time: float
     place: Place | None
+    setting: Setting
 
 
 class Pulse(NamedTuple):
@@ -30,6 +44,9 @@ class Pulse(NamedTuple):
     tempo: float
     key: int
     heard: np.ndarray
+    earlier: np.ndarray
+    """How likely each pitch class is to have been in the harmony just before this beat."""
+    earlier_key: int
 
 
 class Change(NamedTuple):

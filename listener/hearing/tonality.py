@@ -1,5 +1,7 @@
 """Key and chords."""
 
+from collections import deque
+
 import numpy as np
 from numba import njit
 
@@ -20,8 +22,11 @@ SILENT = np.zeros(12)
 @njit(cache=True)
 def _decide(
     logits: np.ndarray, keys: np.ndarray, rate: float, key: int, chord: int, margin: float, new_chord: float
-) -> tuple[int, int]:
-    """The key and chord in force. Each stays until another is clearly likelier, so neither flickers."""
+) -> tuple[int, int, np.ndarray]:
+    """The key and chord in force, and the chance of each pitch class being in the harmony.
+
+    Each stays until another is clearly likelier, so neither flickers.
+    """
     keys += rate * (softmax(logits[:, :2].T.flatten()) - keys)
     if keys.max() > keys[key] + margin:
         key = int(keys.argmax())
@@ -40,7 +45,7 @@ def _decide(
         )
     else:
         sure = triads[:, root].sum() > new_chord
-    return key, int(12 * quality + root) if sure else chord
+    return key, int(12 * quality + root) if sure else chord, (chords.reshape(-1, 1) * CHORD_TONES).sum(axis=0)
 
 
 class Tonality:
@@ -51,10 +56,15 @@ class Tonality:
         self._given_until = -1.0
         self._pitch_classes: set[int] = set()
         self._latest = SILENT
+        self._recent: deque[tuple[float, np.ndarray, int]] = deque(maxlen=8)
 
     @property
     def key(self) -> int:
         return self._key if self.fixed_key is None else self.fixed_key
+
+    @property
+    def chord(self) -> int:
+        return self._chord
 
     def give(self, chord: Chord, time: float) -> None:
         """A stated chord is taken at its word."""
@@ -62,6 +72,8 @@ class Tonality:
             -1 if not chord.pitches else chord_of(chord.pitches) if chord.name is None else named_chord(chord.name)
         )
         self._given_until, self._latest = time + GIVEN_CHORD_S, SILENT
+        if not chord.pitches:
+            self._recent.append((time, SILENT, self.key))
 
     def let_go(self) -> None:
         self._chord, self._given_until, self._latest = -1, -1.0, SILENT
@@ -70,7 +82,7 @@ class Tonality:
         self._onsets += 1
         settled = self._onsets > 8
         logits = self._network.step(turned(cues))
-        self._key, chord = _decide(
+        self._key, chord, harmony = _decide(
             logits,
             self._keys,
             KEY_SMOOTHING if settled else 1.0,
@@ -85,11 +97,18 @@ class Tonality:
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
             self._chord = chord
+        stated = CHORD_TONES[self._chord] if time <= self._given_until and self._chord >= 0 else harmony
+        self._recent.append((time, stated, self.key))
         self._latest = cues[1]
         if self._chord in (self._announced, -1):
             return None
         self._announced = self._chord
         return Change(self._chord, self.key, time)
+
+    def before(self, time: float) -> tuple[float, np.ndarray, int]:
+        """The last onset up to this time, with its harmony and key."""
+        onset, harmony, key = next((heard for heard in reversed(self._recent) if heard[0] <= time), (time, SILENT, self.key))
+        return onset, harmony, key if self.fixed_key is None else self.fixed_key
 
     def in_force(self, time: float, period: float) -> np.ndarray:
         """The chord's pitch classes; before there is one, those that sound; and none once the music has stopped."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from listener.events import Lead
 from listener.hearing.keyboard import Keyboard, Press
-from listener.hearing.percepts import Sung
 from listener.hearing.picker import Picker, PickerNet
 from listener.hearing.senses import Cues
 
@@ -48,7 +47,7 @@ class Voices:
         self._answered = press
         return True
 
-    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[Sung]:
+    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[tuple[str, Press]]:
         """The melody and bass notes of one onset, given from the top down."""
         presses = [press for press in pitched if not press.given]
         if self._texture == "mono" or not presses:
@@ -57,11 +56,11 @@ class Voices:
         logits = zip(pitched, self._picker.logits(cues.notes, cues.pairs), strict=True)
         melody = self._melody(presses, [self._weighed(press, logit) for press, logit in logits if not press.given])
         if melody and melody is not answered:
-            yield Sung("melody", melody.pitch, melody.time, melody.place)
+            yield "melody", melody
         lowest = presses[-1]
         if lowest is not (melody or answered) and self._is_bass(lowest):
             self._bass = lowest
-            yield Sung("bass", lowest.pitch, lowest.time, lowest.place)
+            yield "bass", lowest
 
     def leads(self, press: Press) -> bool:
         lead = self.lead

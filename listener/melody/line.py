@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+from listener.hearing.percepts import Sung
 from listener.ppm.viewpoints import MINOR_MODE, Tone
 
 # A wait is measured in half octaves from the line's usual wait, which counts as 12 ticks.
@@ -10,7 +11,7 @@ WAITS = (3, 4, 6, 8, 12, 16, 24, 32, 48)
 ALPHABETS = {"cpitch": list(range(128)), "bioi": [0, *WAITS], "mode": [0, MINOR_MODE]}
 
 
-def setting(key: int) -> Tone:
+def in_key(key: int) -> Tone:
     """A tone of which only the key is known."""
     return Tone(tonic=key % 12, mode=MINOR_MODE * (key // 12))
 
@@ -19,11 +20,13 @@ class Line:
     def __init__(self) -> None:
         self._time: float | None = None
         self._recent: list[float] = []
+        self._key: int | None = None
         self.wait = self.usual_wait = 0.0
         """The latest wait and the median of the last fifteen, as log2 seconds."""
 
     def tone(self, pitch: int, time: float, key: int) -> Tone:
-        ticks = 0
+        """A note is learnt in the key in which it was expected, which is the one heard at the note before."""
+        ticks, key, self._key = 0, key if self._key is None else self._key, key
         if self._time is not None:
             self.wait = math.log2(max(time - self._time, 0.02))
             self._recent = [*self._recent[-14:], self.wait]
@@ -33,6 +36,6 @@ class Line:
         return Tone(pitch, 0, ticks, 0, key % 12, MINOR_MODE * (key // 12))
 
 
-def tones(notes: Iterable[tuple[int, float, int]]) -> list[Tone]:
+def tones(notes: Iterable[Sung]) -> list[Tone]:
     line = Line()
-    return [line.tone(pitch, time, key) for pitch, time, key in notes]
+    return [line.tone(note.pitch, note.time, note.setting.key) for note in notes]

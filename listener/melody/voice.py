@@ -8,7 +8,7 @@ from numba import njit
 from listener import frames
 from listener.hearing.percepts import Sung
 from listener.melody.calibration import Calibration
-from listener.melody.line import Line, setting
+from listener.melody.line import Line, in_key
 from listener.ppm.predictor import LONG, SHORT, Predictor
 from listener.ppm.style import Style
 from listener.timing import Timing, place_of
@@ -45,7 +45,7 @@ class Voice:
 
     def expect(self, key: int, time: float, at: float) -> frames.Expect:
         self._key = key
-        pitches, waits = np.exp(self.counts.predict(setting(key))), self._timing.waits.copy()
+        pitches, waits = np.exp(self.counts.predict(in_key(key))), self._timing.waits.copy()
         entropy = publishable(pitches)
         publishable(waits)
         self.expectation = frames.Expect(
@@ -86,4 +86,4 @@ class Voice:
     def learn(self, note: Sung, answer: frames.Note) -> None:
         self._calibration.add(answer.ic)
         self._timing.hear(note.time)
-        self.counts.hear(self._line.tone(note.pitch, note.time, self._key))
+        self.counts.hear(self._line.tone(note.pitch, note.time, note.setting.key))

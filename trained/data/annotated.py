@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from streams.files.piece import BAR, TEMPO, Piece, table
-from streams.files.timeline import BEAT
+from streams.files.timeline import BEAT, timeline
+from listener.events import Beat, Event
 
 SPAN = np.dtype([("start", "f8"), ("label", "i4")])
 UNKNOWN = -1
@@ -55,6 +56,11 @@ class Annotated:
         """As `warped`, at the piece's own tempo."""
         quarters = np.concatenate([[0], self.piece.tempos["start"], [1e6]])
         return self.warped(quarters, self.piece.seconds(quarters))
+
+    def events(self, with_beats: bool) -> list[tuple[float, Event]]:
+        """Of a bare piece: its key presses, and its annotated beats as if a clock had sent them."""
+        beats: list[tuple[float, Event]] = [(round(max(time, 0), 6), Beat(position, per_bar)) for _, time, position, per_bar, _ in self.beats.tolist()]
+        return sorted([*(beats if with_beats else []), *timeline(self.piece)], key=lambda timed: timed[0])
 
     def only(self, kept: np.ndarray) -> "Annotated":
         """With these notes alone, by mask or by index."""
