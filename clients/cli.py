@@ -134,6 +134,7 @@ def build() -> Parser:
     train.add_argument(
         "--learn", type=on_off, default=True, metavar="on|off", help="whether it goes on learning as it listens"
     )
+    train.add_argument("--counts-only", action="store_true", help="build no network; any option below implies this")
     add_system(train)
 
     evaluate = command("evaluate", "cross-validate the counting models, as IDyOM does")

@@ -25,12 +25,16 @@ class Base(Struct, tag_field="type", tag=str.lower, omit_defaults=True, kw_only=
 
 
 class Expect(Base, kw_only=True):
-    """The next note of a voice: 128 pitch probabilities, and 48 for the wait until it, where bin k is 2^(k/6)/32 s."""
+    """The next note of a voice: 128 pitch probabilities, and 48 for the wait until it, where bin k is 2^(k/6)/32 s.
+
+    `gain` is how far the note before moved the counting models.
+    """
 
     voice: str
     pitch: list[float]
     entropy: float
     onset: list[float]
+    gain: float
 
 
 class Note(Base, kw_only=True):

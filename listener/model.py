@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from listener.errors import InputError
 from listener.harmony.jordan import JordanNet
 from listener.hearing.networks import Networks
+from listener.melody.features import VIEWPOINTS
+from listener.melody.net import MelodyNet
 from listener.ppm.style import Style
 
 
@@ -16,5 +19,10 @@ class Model:
     jordan: JordanNet
     chords: Style
     hearing: Networks
+    network: MelodyNet | None = None
     learns: bool = True
     card: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.network and (len(self.melody.sources), self.melody.system.configuration[:4]) != (VIEWPOINTS, "both"):
+            raise InputError(f"{self.name}: a melody network needs both memories of {VIEWPOINTS} viewpoints")

@@ -10,12 +10,15 @@ from listener.harmony.beats import Beats
 from listener.harmony.chords import Chords
 from listener.hearing import percepts
 from listener.hearing.ear import Ear
+from listener.melody.expecter import Expecter
+from listener.melody.net import Following
 from listener.melody.voice import Voice
 from listener.model import Model
 from listener.ppm.predictor import Predictor
 from listener.settings import Settings
 
 MAX_LISTENERS = 16
+BASS_NOTES = 40_000
 MAX_TIME_S = 4e9
 
 
@@ -24,8 +27,13 @@ class _Mind:
 
     def __init__(self, model: Model, settings: Settings, stamps: frames.Stamps) -> None:
         self.voices = {
-            "melody": Voice("melody", model.name, model.melody, stamps),
-            "bass": Voice("bass", model.name, model.bass, stamps),
+            "melody": Voice(
+                "melody",
+                model.name,
+                Expecter(Predictor(model.melody), model.network and Following(model.network)),
+                stamps,
+            ),
+            "bass": Voice("bass", model.name, Expecter(Predictor(model.bass, BASS_NOTES), None), stamps),
         }
         self.beats = Beats(model.name, model.jordan, settings.meter_bias, stamps)
         self.chords = Chords(model.name, model.chords, stamps)
@@ -33,7 +41,7 @@ class _Mind:
         self.set_learning(settings.learn is not False)
 
     def memories(self) -> dict[str, Predictor]:
-        return {"chords": self.chords.counts} | {name: voice.counts for name, voice in self.voices.items()}
+        return {"chords": self.chords.counts} | {name: voice.expecter.counts for name, voice in self.voices.items()}
 
     def set_learning(self, on: bool) -> None:
         for predictor in self.memories().values():
@@ -117,7 +125,7 @@ class Listener:
 
     def _first_expectations(self, time: float) -> Iterator[frames.Frame]:
         for mind in self._minds:
-            yield mind.voices["melody"].expect(self._ear.key, time, time)
+            yield mind.voices["melody"].open(time, time)
 
     def _answer(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
         stamp = self.stamps.next
@@ -147,9 +155,8 @@ class Listener:
         for mind in self._minds:
             voice = mind.voices[note.voice]
             if voice.expectation is None:  # A bass line is expected only once the music turns out to have one.
-                yield voice.expect(self._ear.key, note.time, at)
+                yield voice.open(note.time, at)
             answers.append((voice, voice.answer(note, at)))
             yield answers[-1][1]
         for voice, answer in answers:
-            voice.learn(note, answer)
-            yield voice.expect(self._ear.key, note.time, at)
+            yield voice.learn(note, answer)

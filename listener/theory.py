@@ -52,6 +52,8 @@ CHORD_TONES = np.array(
     [[(pitch - root) % 12 in quality.intervals for pitch in range(12)] for quality in QUALITIES for root in range(12)],
     float,
 )
+_BITS = (CHORD_TONES @ 2 ** np.arange(12)).astype(int)
+_BY_BITS = {bits: np.flatnonzero(bits == _BITS).tolist() for bits in _BITS.tolist()}
 _KEY_SHAPES = np.array([np.roll((row - row.mean()) / row.std(), tonic) for row in KEY_PROFILES for tonic in range(12)])
 
 _SYMBOL = re.compile(
@@ -96,6 +98,12 @@ def chord_of(pitches: list[int]) -> int:
     wanted = np.isin(np.arange(12), np.array(pitches) % 12)
     extra, missing = (wanted > CHORD_TONES).sum(axis=1), (wanted < CHORD_TONES).sum(axis=1)
     return int(np.argmin(extra + 1.1 * missing + 0.6 * (np.arange(CHORDS) % 12 != min(pitches) % 12)))
+
+
+def exact_chord(bits: int, bass: int, otherwise: int) -> int:
+    """The chord with just these pitch classes. Where several have them, the bass decides."""
+    chords = _BY_BITS.get(bits, ())
+    return chords[0] if len(chords) == 1 else next((chord for chord in chords if chord % 12 == bass), otherwise)
 
 
 def named_chord(symbol: str) -> int:

@@ -85,9 +85,23 @@ class Timing:
         self.waits = VAGUE.copy()
         """The probability of each bin for the next wait."""
         self._state = np.zeros(REMEMBERED), np.zeros(REMEMBERED), np.tile(VAGUE, (4, 1)), FIRST_TRUST.copy()
+        self._advice: np.ndarray | None = None
+        self._heed = 0.7
 
     def hear(self, time: float) -> None:
         if self.last_onset is not None:
-            _hear(place_of(time - self.last_onset), self.heard, *self._state, self.waits)
+            place = place_of(time - self.last_onset)
+            if self._advice is not None:
+                theirs, ours = (
+                    share * waits.item(int(place + 0.5))
+                    for share, waits in ((self._heed, self._advice), (1 - self._heed, self.waits))
+                )
+                self._heed += 0.08 * (0.03 + 0.94 * theirs / (theirs + ours) - self._heed)
+            _hear(place, self.heard, *self._state, self.waits)
             self.heard += 1
         self.last_onset = time
+
+    def consult(self, advice: np.ndarray) -> np.ndarray:
+        """The next wait, mixed with another model's, which is heeded as far as it has been right."""
+        self._advice = advice
+        return self._heed * advice + (1 - self._heed) * self.waits

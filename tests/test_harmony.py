@@ -20,7 +20,10 @@ def sheet(text, per_bar=4, key=None, start=0.0):
     """A chord a beat, at 120 beats a minute."""
     timed = [(start, Key(key))] if key else []
     for beat, name in enumerate(text.split()):
-        timed += [(start + beat / 2, Beat(beat % per_bar + 1, per_bar)), (start + beat / 2, Chord() if name == "-" else Chord(name=name))]
+        timed += [
+            (start + beat / 2, Beat(beat % per_bar + 1, per_bar)),
+            (start + beat / 2, Chord() if name == "-" else Chord(name=name)),
+        ]
     return timed
 
 
@@ -29,7 +32,12 @@ def test_the_torch_and_live_nets_agree(name):
     net, chance = trained.load(name).jordan, np.random.default_rng(0)
     twin = TorchJordan(net.shape)
     twin.weights.load_state_dict({key: torch.tensor(array) for key, array in net.weights.items()})
-    music, cues, live, ours = CHORD_TONES[chance.integers(0, 24, 40)], [(0, beat % 3 + 1, 3) for beat in range(40)], Jordan(net), []
+    music, cues, live, ours = (
+        CHORD_TONES[chance.integers(0, 24, 40)],
+        [(0, beat % 3 + 1, 3) for beat in range(40)],
+        Jordan(net),
+        [],
+    )
     for chord, cue in zip(music, cues, strict=True):
         ours.append(np.concatenate(live.forecast(*cue)[:2]))
         live.hear(chord)
@@ -68,7 +76,10 @@ def test_the_three_states():
         return measures.state(*measures.describe(activations))
 
     assert state(0.9 * CHORD_TONES[0]) == state(0.9 * CHORD_TONES[55]) == "specific"
-    assert state((CHORD_TONES[0] + CHORD_TONES[5] + CHORD_TONES[14]) / 3 * 1.2) == "ambiguous" and state(np.full(12, 0.25)) == "vague"
+    assert (
+        state((CHORD_TONES[0] + CHORD_TONES[5] + CHORD_TONES[14]) / 3 * 1.2) == "ambiguous"
+        and state(np.full(12, 0.25)) == "vague"
+    )
 
 
 def test_the_ensemble_looks_ahead_to_the_next_bar_of_a_loop():
@@ -89,9 +100,16 @@ def test_a_modulation_recentres_the_context():
 
 def test_a_progression_that_repeats_stops_being_surprising():
     chords = heard(sheet("C F#m Eb Bm7 " * 6), "chord")
-    assert sum(chord.ic for chord in chords[-4:]) < sum(chord.ic for chord in chords[:4]) / 4 and chords[-1].next[0].name == "C"
+    assert (
+        sum(chord.ic for chord in chords[-4:]) < sum(chord.ic for chord in chords[:4]) / 4
+        and chords[-1].next[0].name == "C"
+    )
 
 
 def test_haydns_b_major_chord_is_the_peak_and_a_silence_follows(haydn):
     beats, silences = benchmark.haydn(haydn)
-    assert 6.7 < beats[0].time < 7.3 and sum(time < 7.28 for time in silences) <= 1 and any(time > 7.28 for time in silences)
+    assert (
+        6.7 < beats[0].time < 7.3
+        and sum(time < 7.28 for time in silences) <= 1
+        and any(time > 7.28 for time in silences)
+    )

@@ -35,7 +35,9 @@ class Hearing(NamedTuple):
 
     @property
     def dre(self) -> np.ndarray:
-        return np.array([measures.distances(expected, heard)[0] for expected, heard in zip(self.expected, self.heard, strict=True)])
+        return np.array(
+            [measures.distances(expected, heard)[0] for expected, heard in zip(self.expected, self.heard, strict=True)]
+        )
 
 
 def listen(net: JordanNet, excerpt: str) -> Hearing:
@@ -44,17 +46,25 @@ def listen(net: JordanNet, excerpt: str) -> Hearing:
     for harmony in heard:
         forecasts.append(jordan.forecast(0, 1, 4))
         jordan.hear(harmony)
-    return Hearing(heard, np.array([forecast.harmony for forecast in forecasts]), np.array([forecast.meter for forecast in forecasts]))
+    return Hearing(
+        heard,
+        np.array([forecast.harmony for forecast in forecasts]),
+        np.array([forecast.meter for forecast in forecasts]),
+    )
 
 
 def search() -> Iterator[tuple[float, float, int, float, float]]:
     """Both decays, the hidden size, and the mean and deviation of ten runs' error on the generalisation set."""
     learning, generalisation = progressions.corpus()
     for harmony, meter, hidden in itertools.product(DECAYS, DECAYS, HIDDEN_SIZES):
-        shape = msgspec.structs.replace(PAPER, hidden=hidden, harmony_decays=(harmony,), meter_decay=meter, members=SEEDS)
+        shape = msgspec.structs.replace(
+            PAPER, hidden=hidden, harmony_decays=(harmony,), meter_decay=meter, members=SEEDS
+        )
         net = train_on_phrases(shape, [(learning, PAPER_EPOCHS)])
         with torch.no_grad():
-            outputs = net(torch.tensor(np.array([contexts(shape, phrase[:, :12]) for phrase in generalisation]))).sigmoid()
+            outputs = net(
+                torch.tensor(np.array([contexts(shape, phrase[:, :12]) for phrase in generalisation]))
+            ).sigmoid()
         errors = ((outputs - torch.tensor(generalisation)) ** 2).mean(dim=(1, 2, 3))
         yield harmony, meter, hidden, errors.mean().item(), errors.std().item()
 

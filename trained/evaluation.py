@@ -9,10 +9,9 @@ import msgspec
 import numpy as np
 
 from listener.errors import InputError
-from listener.ppm.automaton import END
 from listener.ppm.predictor import LONG, SHORT, Predictor
 from listener.ppm.source import Alphabets
-from listener.ppm.style import Style, whole
+from listener.ppm.style import Style
 from listener.ppm.system import System
 from listener.ppm.viewpoints import field_of
 from trained.melodies import Melody
@@ -82,11 +81,10 @@ def folds_of(melodies: Sequence[Melody], count: int) -> list[int]:
 
 def cross_validate(system: System, melodies: Sequence[Melody], folds: Sequence[int]) -> Iterator[Scored]:
     style = Style(system, alphabets_of(melodies))
-    encoded = [[[*source.symbols(melody.tones), END] for melody in melodies] for source in style.sources]
+    encoded = style.encode([melody.tones for melody in melodies])
     for fold in sorted(set(folds)):
-        corpus = [whole(row for row, own in zip(rows, folds, strict=True) if own != fold) for rows in encoded]
-        tested = [melody for melody, own in zip(melodies, folds, strict=True) if own == fold]
-        yield from score(style.trained_on(corpus), tested, fold)
+        trained = style.trained_on(encoded, [index for index, own in enumerate(folds) if own != fold])
+        yield from score(trained, [melody for melody, own in zip(melodies, folds, strict=True) if own == fold], fold)
 
 
 def mean_ic(rows: Iterable[Scored]) -> float:

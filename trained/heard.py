@@ -42,7 +42,10 @@ def heard_melodies(piece: Piece) -> list[list[Sung]]:
 def written_melodies(polyphony: Polyphony, piece: Piece) -> list[list[Sung]]:
     """Each voice, or the skyline, in the key that the score states or Krumhansl and Schmuckler's method finds."""
     return [
-        [Sung("melody", tone.cpitch, time, None, Setting(tone.tonic + 12 * bool(tone.mode))) for tone, time in zip(melody.tones, melody.seconds, strict=True)]
+        [
+            Sung("melody", tone.cpitch, time, None, Setting(tone.tonic + 12 * bool(tone.mode)))
+            for tone, time in zip(melody.tones, melody.seconds, strict=True)
+        ]
         for melody in melodies_of(piece, polyphony)
     ]
 

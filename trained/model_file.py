@@ -19,7 +19,7 @@ from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, Shape
 from listener.hearing import picker
 from listener.hearing.networks import Networks
-from listener.melody import line
+from listener.melody import line, net
 from listener.ppm.automaton import BREAK, SKIP
 from listener.ppm.style import Style
 from listener.ppm.system import System
@@ -56,13 +56,12 @@ class _Header(msgspec.Struct):
 
 
 def save(path: Path, card: Card, parts: Parts) -> None:
-    arrays: Arrays = {}
-    settings = {}
-    for name, part in parts.items():
-        settings[name], packed = (
-            (part.system, _pack_style(part)) if name in STYLES else (part.shape, _halved(part.weights))
-        )
-        arrays |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in packed.items()}
+    arrays = {
+        f"{name}/{key}": np.ascontiguousarray(array)
+        for name, part in parts.items()
+        for key, array in _pack(name, part).items()
+    }
+    settings = {name: part.system if name in STYLES else getattr(part, "shape", None) for name, part in parts.items()}
     data = safetensors.numpy.save(arrays, {METADATA_KEY: msgspec.json.encode(_Header(card, settings)).decode()})
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
@@ -103,8 +102,11 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
     if name in STYLES:
         return _unpack_style(name, msgspec.convert(settings, System), arrays)
     weights = {key: array.astype(np.float32) for key, array in arrays.items()}
+    tunes = weights.pop("tunes") if name == "network" else None
     if not all(np.all(np.abs(array) < 1e4) for array in weights.values()):
         raise InputError(f"its {name} weights are not all ordinary numbers")
+    if tunes is not None:
+        return net.MelodyNet(msgspec.convert(settings, net.Shape), weights, tunes)
     if name == "jordan":
         return JordanNet(msgspec.convert(settings, Shape), weights)
     if name == "voices":
@@ -114,8 +116,11 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
     raise InputError(f"it has an unknown part, {name!r}")
 
 
-def _halved(weights: Arrays) -> Arrays:
-    return {name: array.astype(np.float16) for name, array in weights.items()}
+def _pack(name: str, part: Any) -> Arrays:
+    if name in STYLES:
+        return _pack_style(part)
+    weights = {key: array.astype(np.float16) for key, array in part.weights.items()}
+    return weights | {"tunes": part.tunes} if name == "network" else weights
 
 
 def _smallest(array: np.ndarray) -> np.ndarray:

@@ -55,7 +55,9 @@ def hearing() -> Networks:
 def load(name: str | Path) -> Model:
     path = locate(name)
     card, own = _shipped(path.stem) if path.parent == SHIPPED else model_file.read(path)
-    parts = {name: part for file in DEFAULT_FILES for name, part in _shipped(file)[1].items()} | own
-    for part in Networks._fields:  # Hearing is shared by all listeners, so no model brings its own.
-        del parts[part]
+    parts = {**_shipped("default")[1], **_shipped("harmony")[1]}
+    if "melody" in own:  # A network belongs with the counts that it learnt to merge.
+        parts.pop("network", None)
+    # Hearing is shared by all listeners, so no model brings its own.
+    parts |= {name: part for name, part in own.items() if name not in Networks._fields}
     return Model(name=path.stem, hearing=hearing(), learns=card.learns, card=msgspec.to_builtins(card), **parts)

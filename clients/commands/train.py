@@ -1,14 +1,17 @@
 import argparse
 import functools
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from clients.options import system_of
 from listener.errors import InputError
 from listener.melody import line
+from listener.melody.net import MelodyNet
 from listener.ppm.style import Style
 from trained import corpus, heard, model_file, store
 from trained.historical import CLASSICAL
+from trained.melody_examples import SYSTEM, Melody
 from trained.model_file import Card
 
 
@@ -20,6 +23,21 @@ def _check_output(path: Path) -> None:
             model_file.read_card(path)
         except InputError:
             raise InputError(f"{path} exists and is not a model, so it is left alone; choose another name") from None
+
+
+def _tuned(melodies: Sequence[Melody]) -> MelodyNet | None:
+    try:
+        from trained.nets.melody import tune
+    except ImportError:
+        print(
+            "Building the counting models alone. With the train extra (torch), the network would be tuned to this corpus too,"
+        )
+        print("which predicts better and recognises its tunes in variation: uv run --extra train listener train ...")
+        return None
+    shipped = store.load("default").network
+    assert shipped
+    print("Tuning the network.", flush=True)
+    return tune(shipped, melodies)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -42,6 +60,9 @@ def run(options: argparse.Namespace) -> None:
         licence="the terms of its corpus, whose melodies it holds",
         learns=options.learn and system.configuration not in ("ltm", "both"),
     )
-    model_file.save(output, card, {"melody": Style.of(system, line.ALPHABETS, heard.tones_of(read.items))})
+    parts: model_file.Parts = {}
+    if system == CLASSICAL and not options.counts_only and (network := _tuned(read.items)):
+        system, parts["network"] = SYSTEM, network
+    model_file.save(output, card, parts | {"melody": Style.of(system, line.ALPHABETS, heard.tones_of(read.items))})
     name = f"./{output}" if str(output).lower() in store.names() else output
     print(f"Learnt {card.notes:,} melody notes. Use the listener with: listener serve --model {name}")

@@ -31,7 +31,9 @@ class Beats:
             self._jordan.hear(pulse.earlier if self._net.shape.cued else last.heard)
         place = next_place(last.position, last.beats_per_bar) if last else (pulse.position, pulse.beats_per_bar)
         forecast = self._jordan.forecast(pulse.earlier_key, *place)
-        ahead = self._jordan.look_ahead(pulse.heard, key, pulse.position, pulse.beats_per_bar, min(pulse.beats_per_bar, MOST_BEATS_AHEAD))
+        ahead = self._jordan.look_ahead(
+            pulse.heard, key, pulse.position, pulse.beats_per_bar, min(pulse.beats_per_bar, MOST_BEATS_AHEAD)
+        )
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
         dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
         strength, specificity = measures.describe(expected)

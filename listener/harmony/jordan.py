@@ -209,7 +209,9 @@ class Jordan:
         """The coming beat, which is at `position`. Call it once a beat: it moves the meter context on."""
         return self._forecast(self._context, self._meter, key, position, beats_per_bar)
 
-    def look_ahead(self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, beats: int) -> list[np.ndarray]:
+    def look_ahead(
+        self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, beats: int
+    ) -> list[np.ndarray]:
         """The beats after the one just heard at `position`, with each forecast heard as if it had come true."""
         self._imagined.copy_from(self._context)
         meter, ahead = self._meter.copy(), [heard]

@@ -195,7 +195,9 @@ class Ear:
         self._count = tick.time, tick.period, position, per_bar, tick.given is not None
         if self._playing or not tick.only_with_music:
             heard = self._tonality.in_force(now, tick.period)
-            onset, earlier, earlier_key = self._tonality.before(max(tick.time - EARLY_S, self._pulsed_at - CHORD_WINDOW_S))
+            onset, earlier, earlier_key = self._tonality.before(
+                max(tick.time - EARLY_S, self._pulsed_at - CHORD_WINDOW_S)
+            )
             if self._silent and onset < self._pulsed_at:
                 earlier = SILENT
             self._pulsed_at, self._silent = now, not heard.any()

@@ -10,6 +10,7 @@ from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, 
 from listener.network import Network, Running, softmax
 
 ON_BEAT, ON_TIME_BONUS, SOONEST = 0.45, 0.1, 0.3
+OVERDUE_BONUS = 0.2
 UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
 CARRIED_BEATS, CARRIED_S = 4, 2.5
 SAME_ONSET_S = 0.1
@@ -22,10 +23,10 @@ DOWNBEATS = OPENING > 0
 @njit(cache=True)
 def _likeliest(logits: np.ndarray) -> float:
     """The centre of the highest peak over LENGTHS."""
-    shares = softmax(logits)
-    peak = np.convolve(shares, np.ones(3))[1:-1].argmax()
-    near = slice(max(peak - 2, 0), peak + 3)
-    return np.exp((shares[near] * np.log(LENGTHS[near])).sum() / shares[near].sum())
+    peak = logits.argmax()
+    first = max(peak - 2, 0)
+    shares = softmax(logits[first : peak + 3])
+    return LENGTHS[first] * (LENGTHS[1] / LENGTHS[0]) ** (shares * np.arange(len(shares))).sum()
 
 
 @njit(cache=True)
@@ -56,7 +57,10 @@ class Rhythm:
         if abs(math.log(period / self.period)) > 0.15:
             self.period = period
         miss = abs(math.log(max(elapsed, 1e-3) / self.period))
-        likely = 1 - places.item(OFF_BEAT) + ON_TIME_BONUS * (miss < 0.12) > ON_BEAT
+        likely = (
+            1 - places.item(OFF_BEAT) + ON_TIME_BONUS * (miss < 0.12) + OVERDUE_BONUS * (elapsed > 1.5 * self.period)
+            > ON_BEAT
+        )
         is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
         if is_beat:
             self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)

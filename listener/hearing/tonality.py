@@ -10,7 +10,7 @@ from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.percepts import Change
 from listener.hearing.senses import turned
 from listener.network import Network, Running, softmax
-from listener.theory import CHORD_TONES, QUALITIES, chord_of, named_chord
+from listener.theory import CHORD_TONES, QUALITIES, chord_of, exact_chord, named_chord
 
 KEY_MARGIN, KEY_SMOOTHING = 0.15, 0.3
 NEW_CHORD, NEW_COLOUR = 0.45, 0.7
@@ -96,7 +96,7 @@ class Tonality:
             self._given_until = -1.0
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
-            self._chord = chord
+            self._chord = self._spelt_out(presses, chord)
         stated = CHORD_TONES[self._chord] if time <= self._given_until and self._chord >= 0 else harmony
         self._recent.append((time, stated, self.key))
         self._latest = cues[1]
@@ -105,9 +105,17 @@ class Tonality:
         self._announced = self._chord
         return Change(self._chord, self.key, time)
 
+    def _spelt_out(self, presses: list[Press], guess: int) -> int:
+        """A block that sounds alone and is exactly one chord needs no guessing."""
+        if len(presses) < 3 or self._keyboard.ringing > len(presses):
+            return guess
+        return exact_chord(sum({1 << press.pitch % 12 for press in presses}), presses[-1].pitch % 12, guess)
+
     def before(self, time: float) -> tuple[float, np.ndarray, int]:
         """The last onset up to this time, with its harmony and key."""
-        onset, harmony, key = next((heard for heard in reversed(self._recent) if heard[0] <= time), (time, SILENT, self.key))
+        onset, harmony, key = next(
+            (heard for heard in reversed(self._recent) if heard[0] <= time), (time, SILENT, self.key)
+        )
         return onset, harmony, key if self.fixed_key is None else self.fixed_key
 
     def in_force(self, time: float, period: float) -> np.ndarray:

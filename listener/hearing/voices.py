@@ -13,7 +13,8 @@ SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
 MELODY_LOGIT = -0.6
 LINE_EVIDENCE, MAX_LINES = 6.0, 64
 LEGATO_OVERLAP_S = 0.12
-BASS_REACH, BASS_REACH_PER_S, HIGHEST_BASS = 2.0, 7.0, 67
+BASS_REACH, BASS_REACH_PER_S, HIGHEST_BASS = 2.0, 20.0, 67
+QUICK_S, QUICK_REACH_PER_S = 0.3, 2.0
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class Voices:
         self._answered: Press | None = None
         self._previous: Press | None = None
         self._bass: Press | None = None
+        self._low_at = -math.inf
 
     def answers_at_once(self, press: Press, group: list[Press]) -> bool:
         """Whether this note is melody whatever else may be struck with it."""
@@ -61,6 +63,8 @@ class Voices:
         if lowest is not (melody or answered) and self._is_bass(lowest):
             self._bass = lowest
             yield "bass", lowest
+        if lowest is not (melody or answered):
+            self._low_at = lowest.time
 
     def leads(self, press: Press) -> bool:
         lead = self.lead
@@ -95,22 +99,18 @@ class Voices:
         top = candidates[0]
         if len(candidates) > 1 or self._accompanied(top):
             self._accompanied_at, self._solo_onsets = top.time, 0
-        self._previous = top
+        opening, self._previous = self._previous is None, top
         self._solo_onsets += 1
-        if self._solo(top.time) or (top is self._answered and len(candidates) == 1):
+        if opening or self._solo(top.time) or (top is self._answered and len(candidates) == 1):
             return top
         if self.lead.channel is not None or self.lead.part is not None:
-            above = (
-                held
-                for held in self._keyboard.sounding.values()
-                if held.pitch > top.pitch and held.fingers and held.promised
+            # On one staff, a chord struck under a held note is its accompaniment.
+            held = (
+                press
+                for press in self._keyboard.sounding.values()
+                if press.fingers and press.promised and self.leads(press)
             )
-            return (
-                None
-                if self._solo_onsets < 3
-                and any(self.leads(held) and held.time < top.time and len(candidates) > 1 for held in above)
-                else top
-            )
+            return None if len(candidates) > 1 and any(press.pitch > top.pitch for press in held) else top
         best = max(range(len(presses)), key=logits.__getitem__)
         return presses[best] if logits[best] > MELODY_LOGIT else None
 
@@ -144,6 +144,8 @@ class Voices:
         last = self._bass
         if last is None or press.pitch <= last.pitch + BASS_REACH:
             return True
-        return not (last.fingers and last.promised) and press.pitch <= last.pitch + BASS_REACH + BASS_REACH_PER_S * (
-            press.time - last.time
-        )
+        # A walking bass may leap; a leap among quick notes is part of a broken chord.
+        quick = press.time - self._low_at < QUICK_S
+        return not (last.fingers and last.promised) and press.pitch <= last.pitch + BASS_REACH + (
+            QUICK_REACH_PER_S if quick else BASS_REACH_PER_S
+        ) * (press.time - last.time)

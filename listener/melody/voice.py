@@ -8,10 +8,9 @@ from numba import njit
 from listener import frames
 from listener.hearing.percepts import Sung
 from listener.melody.calibration import Calibration
-from listener.melody.line import Line, in_key
-from listener.ppm.predictor import LONG, SHORT, Predictor
-from listener.ppm.style import Style
-from listener.timing import Timing, place_of
+from listener.melody.expecter import Expecter
+from listener.ppm.predictor import LONG, SHORT
+from listener.timing import place_of
 
 BITS = 1 / math.log(2)
 LEAST_PROBABILITY = 1e-9
@@ -32,20 +31,24 @@ def publishable(probabilities: np.ndarray) -> float:
 
 
 class Voice:
-    def __init__(self, name: str, listener: str, style: Style, stamps: frames.Stamps) -> None:
+    def __init__(self, name: str, listener: str, expecter: Expecter, stamps: frames.Stamps) -> None:
         self._name, self._listener, self._stamps = name, listener, stamps
-        self.counts = Predictor(style)
-        self._calibration = Calibration()
-        self.start_piece()
-
-    def start_piece(self) -> None:
-        self.counts.end()
-        self._line, self._timing, self._key = Line(), Timing(), 0
+        self.expecter, self._calibration = expecter, Calibration()
         self.expectation: frames.Expect | None = None
 
-    def expect(self, key: int, time: float, at: float) -> frames.Expect:
-        self._key = key
-        pitches, waits = np.exp(self.counts.predict(in_key(key))), self._timing.waits.copy()
+    def start_piece(self) -> None:
+        self.expecter.start_piece()
+        self.expectation = None
+
+    def open(self, time: float, at: float) -> frames.Expect:
+        """The expectation of a piece's first note."""
+        return self._expect(*self.expecter.opening(), 0.0, time, at)
+
+    def learn(self, note: Sung, answer: frames.Note) -> frames.Expect:
+        self._calibration.add(answer.ic)
+        return self._expect(*self.expecter.hear(note), note.time, answer.at)
+
+    def _expect(self, pitches: np.ndarray, waits: np.ndarray, gain: float, time: float, at: float) -> frames.Expect:
         entropy = publishable(pitches)
         publishable(waits)
         self.expectation = frames.Expect(
@@ -57,12 +60,13 @@ class Voice:
             pitch=pitches.tolist(),
             entropy=entropy,
             onset=waits.tolist(),
+            gain=gain,
         )
         return self.expectation
 
     def answer(self, note: Sung, at: float) -> frames.Note:
         """Only look-ups: everything was worked out before the note came."""
-        expected, pitch, last = self.expectation, note.pitch, self._timing.last_onset
+        expected, pitch, last = self.expectation, note.pitch, self.expecter.timing.last_onset
         assert expected is not None
         ic = abs(math.log2(expected.pitch[pitch]))
         frame = frames.Note(
@@ -74,16 +78,11 @@ class Voice:
             pitch=pitch,
             ic=ic,
             entropy=expected.entropy,
-            ic_stm=abs(BITS * self.counts.by_memory.item(SHORT, pitch)),
-            ic_ltm=abs(BITS * self.counts.by_memory.item(LONG, pitch)),
+            ic_stm=abs(BITS * self.expecter.counts.by_memory.item(SHORT, pitch)),
+            ic_ltm=abs(BITS * self.expecter.counts.by_memory.item(LONG, pitch)),
             ic_time=0.0 if last is None else -math.log2(expected.onset[int(place_of(note.time - last) + 0.5)]),
             surprise=self._calibration.rank(ic),
         )
         if note.place:
             frame.part, frame.bar, frame.beat = note.place
         return frame
-
-    def learn(self, note: Sung, answer: frames.Note) -> None:
-        self._calibration.add(answer.ic)
-        self._timing.hear(note.time)
-        self.counts.hear(self._line.tone(note.pitch, note.time, note.setting.key))

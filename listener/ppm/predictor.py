@@ -3,7 +3,7 @@
 import numpy as np
 
 from listener.ppm import smoothing
-from listener.ppm.automaton import BREAK, END
+from listener.ppm.automaton import BREAK, CLOCK, END
 from listener.ppm.memory import Memory
 from listener.ppm.source import MAX_COMBINATIONS, alphabet
 from listener.ppm.style import Style
@@ -20,7 +20,7 @@ class Predictor:
     def __init__(
         self, style: Style, long_term_notes: int = LONG_TERM_NOTES, short_term_notes: int = SHORT_TERM_NOTES
     ) -> None:
-        self._system = system = style.system
+        system = style.system
         self._sources, count = style.sources, len(style.sources)
         self._values = [alphabet(style.alphabets, system.target, opening) for opening in (False, True)]
         self.long_term = Memory(count, system.ltm, long_term_notes, style.counts)
@@ -35,10 +35,15 @@ class Predictor:
         self._own_ids = np.zeros((count, size), np.int32)
         self._other_ids = np.zeros((count, MAX_COMBINATIONS), np.int32)
         self._other_counts = np.zeros(count, np.int32)
-        self._places = np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16)
+        scratch = np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16)
+        self._alphabet = self._own_ids, self._other_ids, self._other_counts, scratch
+        self._weights = None if system.weights is None else np.array(system.weights)
+        self._biases = float(system.viewpoint_bias), float(system.ltm_stm_bias)
         self.by_viewpoint = np.zeros((2, count, size))
         self.by_memory = np.full((2, size), -np.log(size))
         """The latest prediction's natural logs, rows LONG and SHORT. `by_viewpoint` has what each was merged from."""
+        self._outputs = list(zip(self.by_viewpoint, self.by_memory, strict=True))
+        self._merged = self.by_memory[LONG].copy()
 
     @property
     def values(self) -> list[int]:
@@ -60,21 +65,33 @@ class Predictor:
             others = source.other.candidates(anchors[1], opening, True)
             self._other_counts[index] = len(others)
             self._other_ids[index, : len(others)] = others
-        for row, memory in self._memories:
+        self._merged = self._consult([memory.counts.cursors for _, memory in self._memories])
+        return self._merged
+
+    def _consult(self, cursors: list[np.ndarray]) -> np.ndarray:
+        for (row, memory), cursor in zip(self._memories, cursors, strict=True):
+            states, counts, edges, _ = memory.counts
             smoothing.predict(
-                *memory.counts,
-                memory.rules,
-                self._own_ids,
-                self._other_ids,
-                self._other_counts,
-                self._places,
-                float(self._system.viewpoint_bias),
-                self.by_viewpoint[row],
-                self.by_memory[row],
+                states, counts, edges, cursor, memory.rules, *self._alphabet, self._biases[0], *self._outputs[row]
             )
+        if self._weights is not None:
+            merged = self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
+            return merged - np.logaddexp.reduce(merged)
         merged = np.empty(self.by_memory.shape[1])
-        smoothing.merge(self.by_memory, self._used, float(self._system.ltm_stm_bias), merged)
+        smoothing.merge(self.by_memory, self._used, self._biases[1], merged)
         return merged
+
+    def hear_and_measure(self, tone: Tone) -> float:
+        """As `hear`. Returns the information gain in bits: the divergence of what it would now predict in the same
+        context from what it did predict.
+        """
+        before = [(memory.counts, memory.counts.cursors.copy()) for _, memory in self._memories]
+        self.hear(tone)
+        for (_, memory), (counts, cursors) in zip(self._memories, before, strict=True):
+            if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
+                return 0.0
+            cursors[:, CLOCK] = counts.cursors[:, CLOCK]
+        return smoothing.divergence(self._consult([cursors for _, cursors in before]), self._merged)
 
     def hear(self, tone: Tone) -> None:
         symbols = np.array([source.symbol(self._past, tone) for source in self._sources], np.int32)

@@ -187,3 +187,9 @@ def predict(
         for other in others:
             places[OWN_VALUES + other] = -1
     merge(logs[:, :values], other_counts, bias, merged)
+
+
+@njit(cache=True, fastmath=True)
+def divergence(logs: np.ndarray, reference: np.ndarray) -> float:
+    """Kullback-Leibler, in bits."""
+    return max((np.exp(logs) * (logs - reference)).sum() / np.log(2), 0.0)

@@ -31,15 +31,23 @@ class Style:
     ) -> "Style":
         """With an `order`, only runs of `order + 1` symbols that occur `least` times are kept, in sorted order."""
         style = cls(system, alphabets)
-        for index, source in enumerate(style.sources):
-            sequences = ([*source.symbols(melody), END] for melody in melodies)
-            style.corpus[index] = whole(sequences) if order is None else _runs(sequences, order + 1, least)
+        style.corpus = [
+            _whole(sequences) if order is None else _runs(sequences, order + 1, least)
+            for sequences in style.encode(melodies)
+        ]
         return style
 
-    def trained_on(self, corpus: list[np.ndarray]) -> "Style":
-        """The same viewpoints and symbols, with another corpus."""
+    def encode(self, melodies: Sequence[Sequence[Tone]]) -> list[list[list[int]]]:
+        """For each source, each melody's symbols."""
+        return [[[*source.symbols(melody), END] for melody in melodies] for source in self.sources]
+
+    def trained_on(self, encoded: list[list[list[int]]], chosen: Sequence[int]) -> "Style":
+        """The same viewpoints and symbols, with some of the encoded melodies as the corpus."""
         style = Style(self.system, self.alphabets)
-        style.sources, style.corpus = self.sources, corpus
+        style.sources, style.corpus = (
+            self.sources,
+            [_whole(melodies[index] for index in chosen) for melodies in encoded],
+        )
         return style
 
     @functools.cached_property
@@ -55,7 +63,7 @@ class Style:
         return counts
 
 
-def whole(sequences: Iterable[list[int]]) -> np.ndarray:
+def _whole(sequences: Iterable[list[int]]) -> np.ndarray:
     symbols = np.array([symbol for sequence in sequences for symbol in sequence], np.int32)
     return np.stack([symbols, np.ones_like(symbols)])
 

@@ -45,10 +45,14 @@ class System(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     stm: Smoothing = Smoothing(escape="x", update_exclusion=True)
     viewpoint_bias: Bias = 2.0
     ltm_stm_bias: Bias = 7.0
+    weights: tuple[Annotated[float, msgspec.Meta(ge=0, le=2)], ...] | None = None
+    """In place of entropy weighting: a fixed exponent for each viewpoint's long-term model, then each short-term one."""
 
     def __post_init__(self) -> None:
         if not 0 < len(self.sources) <= 32:
             raise InputError("a system needs from 1 to 32 viewpoints")
+        if self.weights is not None and len(self.weights) != 2 * len(self.sources):
+            raise InputError("a system needs two weights for each viewpoint")
         for source in self.sources:
             for name in source.split(":"):
                 if name not in VIEWPOINTS:

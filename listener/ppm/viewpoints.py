@@ -134,7 +134,6 @@ VIEWPOINTS = {
     "chord": Viewpoint("chord", _always, _minus),
     "chord-degree": Viewpoint("chord", lambda past, tone: tone.tonic, _rooted),
     "chord-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _rooted),
-    "triad-degree": Viewpoint("chord", lambda past, tone: tone.tonic, _triad_rooted),
     "triad-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _triad_rooted),
 }
 # fmt: on

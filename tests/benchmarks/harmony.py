@@ -11,7 +11,7 @@ import numpy as np
 import trained
 from listener import Beat, Chord, frames
 from listener.harmony.beats import Beats
-from listener.theory import CHORD_TONES, voicing, chord_name
+from listener.theory import CHORD_TONES, chord_name
 from streams import files
 from streams.files.timeline import timeline
 from tests.harness import heard, played
@@ -26,7 +26,10 @@ def stated(song):
     """The annotated chords and beats as `/chord` and `/beat` events."""
     timed = []
     for beat, chord in zip(song.beats.tolist(), label_at(song.chords, song.beats["time"]).tolist(), strict=True):
-        timed += [(beat[1], Beat(beat[2], beat[3])), (beat[1], Chord(name=chord_name(chord)) if chord >= 0 else Chord())]
+        timed += [
+            (beat[1], Beat(beat[2], beat[3])),
+            (beat[1], Chord(name=chord_name(chord)) if chord >= 0 else Chord()),
+        ]
     return timed
 
 
@@ -38,35 +41,58 @@ def errors(song, timed):
     for index in range(1, len(times)):
         now, before = round(times[index], 4), round(times[index - 1], 4)
         if min(labels[index - 1 : index + 1]) >= 0 and now in at["default"] and before in at["default"]:
-            guesses = [*(at[name][now].expected for name in MODELS), at["default"][before].heard, CHORD_TONES[labels[index - 1]]]
-            rows.append([*((np.array(guesses) - CHORD_TONES[labels[index]]) ** 2).sum(axis=1), labels[index] != labels[index - 1]])
+            guesses = [
+                *(at[name][now].expected for name in MODELS),
+                at["default"][before].heard,
+                CHORD_TONES[labels[index - 1]],
+            ]
+            rows.append(
+                [
+                    *((np.array(guesses) - CHORD_TONES[labels[index]]) ** 2).sum(axis=1),
+                    labels[index] != labels[index - 1],
+                ]
+            )
     return np.array(rows).reshape(-1, 5)
 
 
 def report(name, songs):
     for source, events in (("notes", lambda song: song.events(with_beats=True)), ("chords", stated)):
         pieces = [rows for song in songs if len(rows := errors(song, events(song)))]
-        for label, chosen in (("all beats", pieces), ("changes", [rows[rows[:, 4] > 0] for rows in pieces if rows[:, 4].any()])):
+        for label, chosen in (
+            ("all beats", pieces),
+            ("changes", [rows[rows[:, 4] > 0] for rows in pieces if rows[:, 4].any()]),
+        ):
             ours, paper, repeat, oracle, _ = np.mean([rows.mean(axis=0) for rows in chosen], axis=0)
             others = {"paper's": paper, "last heard beat": repeat, "last annotated beat": oracle}
-            print(f"{name:13}from {source:7}{label:10} {ours:.3f};", "; ".join(f"{key} {value:.3f} ({ours / value - 1:+.0%})" for key, value in others.items()), flush=True)
+            print(
+                f"{name:13}from {source:7}{label:10} {ours:.3f};",
+                "; ".join(f"{key} {value:.3f} ({ours / value - 1:+.0%})" for key, value in others.items()),
+                flush=True,
+            )
 
 
 def haydn(path):
     said = heard(timeline(files.read(path)[0]), beat="track")
-    beats = sorted((frame for frame in said if frame.type == "beat" and 2 <= frame.time <= 7.3), key=lambda beat: -beat.dre)
+    beats = sorted(
+        (frame for frame in said if frame.type == "beat" and 2 <= frame.time <= 7.3), key=lambda beat: -beat.dre
+    )
     return beats, [frame.time for frame in said if frame.type == "silence" and frame.time < 9]
 
 
 def chord_ratings(data):
     """The rated chord is each stimulus's sixth. One that is heard as no change has no frame, and counts as 0 bits."""
     with next(data.glob("human_expectation/chords*/pop-behav.csv")).open() as source:
-        stimuli = [list(rows)[:6] for _, rows in itertools.groupby(csv.DictReader(source), key=lambda row: row["stimulus_label"])]
+        stimuli = [
+            list(rows)[:6]
+            for _, rows in itertools.groupby(csv.DictReader(source), key=lambda row: row["stimulus_label"])
+        ]
     ratings = [float(rows[5]["surprisal_rating_mean"]) for rows in stimuli]
     voicings = [[list(map(int, row["midi"].split())) for row in rows] for rows in stimuli]
     ways = {
         "/chord": lambda chords: [(second, Chord(pitches)) for second, pitches in enumerate(chords)],
-        "key presses": lambda chords: played([(second, 0.99, pitch) for second, pitches in enumerate(chords) for pitch in pitches[::-1]]),
+        "key presses": lambda chords: played(
+            [(second, 0.99, pitch) for second, pitches in enumerate(chords) for pitch in pitches[::-1]]
+        ),
     }
     for way, events in ways.items():
         bits = [sum(chord.ic for chord in heard(events(chords), "chord") if chord.time >= 5) for chords in voicings]
@@ -75,13 +101,23 @@ def chord_ratings(data):
 
 def main(data, split="test"):
     data = Path(data)
-    corpora = {"When in Rome": map(classical.analysed, classical.analysis_paths(data, split)), "POP909-CL": map(pop.pop909_cl, pop.pop909_cl_paths(data, split))}
-    for name, songs in (corpora | ({"Mozart": map(classical.mozart, classical.mozart_paths(data))} if split == "test" else {})).items():
+    corpora = {
+        "When in Rome": map(classical.analysed, classical.analysis_paths(data, split)),
+        "POP909-CL": map(pop.pop909_cl, pop.pop909_cl_paths(data, split)),
+    }
+    for name, songs in (
+        corpora | ({"Mozart": map(classical.mozart, classical.mozart_paths(data))} if split == "test" else {})
+    ).items():
         report(name, [song.bare() for song in songs])
     if split == "test":
         concert = next(data.glob("haydn_test_pieces/hob*/*.mid"))
         beats, silences = haydn(concert)
-        print("Haydn, highest DRE from 2 s to 7.3 s:", ", ".join(f"{beat.dre:.2f} at {beat.time:.2f} s" for beat in beats[:3]), "; silences at", np.round(silences, 2))
+        print(
+            "Haydn, highest DRE from 2 s to 7.3 s:",
+            ", ".join(f"{beat.dre:.2f} at {beat.time:.2f} s" for beat in beats[:3]),
+            "; silences at",
+            np.round(silences, 2),
+        )
         chord_ratings(data)
         pulses = [pulse for stretch in hearing.hear(timeline(files.read(concert)[0])) for pulse in stretch.pulses]
         mind, start = Beats("default", trained.load().jordan, None, frames.Stamps()), time.perf_counter()

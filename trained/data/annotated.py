@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from listener.events import Beat, Event
 from streams.files.piece import BAR, TEMPO, Piece, table
 from streams.files.timeline import BEAT, timeline
-from listener.events import Beat, Event
 
 SPAN = np.dtype([("start", "f8"), ("label", "i4")])
 UNKNOWN = -1
@@ -59,7 +59,9 @@ class Annotated:
 
     def events(self, with_beats: bool) -> list[tuple[float, Event]]:
         """Of a bare piece: its key presses, and its annotated beats as if a clock had sent them."""
-        beats: list[tuple[float, Event]] = [(round(max(time, 0), 6), Beat(position, per_bar)) for _, time, position, per_bar, _ in self.beats.tolist()]
+        beats: list[tuple[float, Event]] = [
+            (round(max(time, 0), 6), Beat(position, per_bar)) for _, time, position, per_bar, _ in self.beats.tolist()
+        ]
         return sorted([*(beats if with_beats else []), *timeline(self.piece)], key=lambda timed: timed[0])
 
     def only(self, kept: np.ndarray) -> "Annotated":

@@ -76,10 +76,19 @@ class Passage(NamedTuple):
 
 def passage(shape: Shape, heard: np.ndarray, places: Sequence[Sequence[int]], truth: np.ndarray) -> Passage:
     """`places` has each beat's key, position and beats per bar; `heard` has every beat but the last."""
-    cues = [(key, *(next_place(*before[1:]) if index else before[1:])) for index, (before, (key, *_)) in enumerate(zip([places[0], *places], places, strict=False))]
+    cues = [
+        (key, *(next_place(*before[1:]) if index else before[1:]))
+        for index, (before, (key, *_)) in enumerate(zip([places[0], *places], places, strict=False))
+    ]
     units = [(size, position) for size in shape.pools for position in range(1, size + 1)]
-    targets = [[*np.roll(harmony, -key), *((per_bar, position) == unit for unit in units)] for harmony, (key, position, per_bar) in zip(truth, places, strict=True)]
-    return Passage(contexts(shape, np.concatenate([heard, np.zeros((1, 12))]), cues).astype(np.float16), np.array(targets, np.float16))
+    targets = [
+        [*np.roll(harmony, -key), *((per_bar, position) == unit for unit in units)]
+        for harmony, (key, position, per_bar) in zip(truth, places, strict=True)
+    ]
+    return Passage(
+        contexts(shape, np.concatenate([heard, np.zeros((1, 12))]), cues).astype(np.float16),
+        np.array(targets, np.float16),
+    )
 
 
 def _batches(passages: Sequence[Passage], seed: int) -> Iterator[tuple[torch.Tensor, torch.Tensor, torch.Tensor]]:
@@ -89,24 +98,37 @@ def _batches(passages: Sequence[Passage], seed: int) -> Iterator[tuple[torch.Ten
         # Openings are drawn more often than their share, since they are heard with no context.
         starts = [max(chance.integers(-SPAN // 4, max(lengths[index] - SPAN, 1)), 0) for index in picked]
         inputs, targets = (
-            torch.nn.utils.rnn.pad_sequence([torch.from_numpy(passages[index][column][start : start + SPAN]) for index, start in zip(picked, starts, strict=True)], True).float()
+            torch.nn.utils.rnn.pad_sequence(
+                [
+                    torch.from_numpy(passages[index][column][start : start + SPAN])
+                    for index, start in zip(picked, starts, strict=True)
+                ],
+                True,
+            ).float()
             for column in (0, 1)
         )
         yield inputs, targets, torch.arange(inputs.shape[1]) < torch.tensor(lengths[picked] - starts)[:, None]
 
 
-def train_on_passages(shape: Shape, training: Sequence[Passage], validation: Sequence[Passage], steps: int = 12_000) -> TorchJordan:
+def train_on_passages(
+    shape: Shape, training: Sequence[Passage], validation: Sequence[Passage], steps: int = 6000
+) -> TorchJordan:
     torch.manual_seed(0)
     net = TorchJordan(shape)
 
     def losses() -> Iterator[torch.Tensor]:
         for inputs, targets, real in _batches(training, 0):
-            errors = torch.nn.functional.binary_cross_entropy_with_logits(net(inputs), targets.expand(shape.members, -1, -1, -1), reduction="none")
+            errors = torch.nn.functional.binary_cross_entropy_with_logits(
+                net(inputs), targets.expand(shape.members, -1, -1, -1), reduction="none"
+            )
             yield ((errors[..., :12].sum(-1) + 0.2 * errors[..., 12:].sum(-1)) * real).mean()
 
     def check() -> str:
         batches = itertools.islice(_batches(validation, 0), 100)
-        errors = [((net(inputs).sigmoid().mean(0) - targets)[real][:, :12] ** 2).sum(-1).mean() for inputs, targets, real in batches]
+        errors = [
+            ((net(inputs).sigmoid().mean(0) - targets)[real][:, :12] ** 2).sum(-1).mean()
+            for inputs, targets, real in batches
+        ]
         return f"validation DRE {torch.stack(errors).mean():.4f}"
 
     optimise(net, losses(), steps, 6e-3, 0.02, check)

@@ -5,17 +5,21 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
 from listener.errors import InputError
 from listener.harmony import chords
 from listener.harmony.jordan import Shape
 from listener.hearing.percepts import Pulse
+from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from listener.ppm.viewpoints import Tone
 from listener.settings import Settings
-from listener.theory import CHORD_TONES
+from listener.theory import CHORD_TONES, CHORDS, krumhansl_key
 from trained import heard
 from trained.corpus import in_parallel
 from trained.data import Split, classical, pop, progressions, rendering
@@ -25,9 +29,25 @@ from trained.nets import jordan
 from trained.recipes import BILLBOARD, OPENSCORE, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
 PAPER = Shape(hidden=16, harmony_decays=(0.5,), meter_decay=0.5)
-PAPER_EPOCHS = 400
-CONCERT = Shape(hidden=192, harmony_decays=(0.0, 0.4, 0.7, 0.9), meter_decay=0.5, pools=(2, 3, 4), members=4, rectified=True, cued=True, recall_decays=(0.5, 0.8, 0.93))
-CHORD_SYSTEM = System(("chord-degree", "chord-interval", "triad-degree", "triad-interval"), "chord", ltm=Smoothing(order_bound=3))
+PAPER_EPOCHS = 1500
+CONCERT = Shape(
+    hidden=192,
+    harmony_decays=(0.0, 0.4, 0.7, 0.9),
+    meter_decay=0.5,
+    pools=(2, 3, 4),
+    members=4,
+    rectified=True,
+    cued=True,
+    recall_decays=(0.5, 0.8, 0.93),
+)
+CONCERT_CARD = Card(
+    about="The concert Jordan net and the chord models",
+    corpus=f"{OPENSCORE}; {POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}",
+    licence=SHARE_ALIKE,
+)
+CHORD_SYSTEM = System(
+    ("chord-degree", "chord-interval", "triad-interval", "chord"), "chord", ltm=Smoothing(order_bound=2)
+)
 LONGEST_BEATS = 160
 
 
@@ -49,7 +69,9 @@ def _as_heard(job: Job) -> list[jordan.Passage]:
         if len(song.piece.notes) > 20 and len(song.beats) > 8:
             performed = job.corpus != "pop" and chance.random() < 0.5
             song = rendering.perform(song, chance) if performed else song.bare()
-            stretches = heard.hear(song.events(with_beats=chance.random() < (0.3 if performed else 0.9)), Settings(texture="mono"))
+            stretches = heard.hear(
+                song.events(with_beats=chance.random() < (0.3 if performed else 0.9)), Settings(texture="mono")
+            )
             passages += [_passage(song, stretch.pulses) for stretch in stretches if len(stretch.pulses) > 8]
     return passages
 
@@ -65,18 +87,32 @@ def _passage(song: Annotated, pulses: list[Pulse]) -> jordan.Passage:
 def sheet_of(song: Annotated) -> np.ndarray:
     """A row for each beat: chord, key, position and beats per bar."""
     at = song.beats["quarter"]
-    rows = np.column_stack([label_at(song.chords, at), label_at(song.keys, at).clip(0), song.beats["position"], song.beats["per_bar"]])
+    rows = np.column_stack(
+        [label_at(song.chords, at), label_at(song.keys, at).clip(0), song.beats["position"], song.beats["per_bar"]]
+    )
     known = np.flatnonzero(rows[:, 0] >= 0)
     return rows[known[0] : known[-1] + 1] if len(known) else rows[:0]
 
 
 def sheets(data: Path, split: Split) -> list[np.ndarray]:
-    songs = itertools.chain(map(pop.pop909_cl, pop.pop909_cl_paths(data, split)), map(classical.analysed, classical.analysis_paths(data, split)))
-    return [sheet for sheet in (*(sheet.beats for sheet in pop.billboard_split(data, split)), *map(sheet_of, songs)) if len(sheet) > 8]
+    songs = itertools.chain(
+        map(pop.pop909_cl, pop.pop909_cl_paths(data, split)),
+        map(classical.analysed, classical.analysis_paths(data, split)),
+    )
+    return [
+        sheet
+        for sheet in (*(sheet.beats for sheet in pop.billboard_split(data, split)), *map(sheet_of, songs))
+        if len(sheet) > 8
+    ]
 
 
 def passages(data: Path, split: Split, written: list[np.ndarray]) -> list[jordan.Passage]:
-    takes = {"pop": (pop.pop909_cl_paths, 1), "analysed": (classical.analysis_paths, 3), "lieder": (classical.lieder_paths, 1), "quartets": (classical.quartet_paths, 12)}
+    takes = {
+        "pop": (pop.pop909_cl_paths, 1),
+        "analysed": (classical.analysis_paths, 3),
+        "lieder": (classical.lieder_paths, 1),
+        "quartets": (classical.quartet_paths, 12),
+    }
     jobs = [Job(corpus, path, count) for corpus, (paths, count) in takes.items() for path in paths(data, split)]
     found = [passage for batch in in_parallel(_as_heard, jobs, "Hearing harmony") for passage in batch]
     for sheet in written:
@@ -86,15 +122,54 @@ def passages(data: Path, split: Split, written: list[np.ndarray]) -> list[jordan
 
 
 def changes_of(sheet: np.ndarray) -> list[Tone]:
-    return [chords.tone(*next(run)[:2]) for _, run in itertools.groupby(sheet[sheet[:, 0] >= 0].tolist(), key=lambda row: row[0])]
+    return [
+        chords.tone(*next(run)[:2])
+        for _, run in itertools.groupby(sheet[sheet[:, 0] >= 0].tolist(), key=lambda row: row[0])
+    ]
+
+
+def _merge_weights(style: Style, progressions: list[list[Tone]]) -> tuple[float, ...]:
+    """Fitted on whole songs and on eight-chord excerpts, whose key is only what those chords suggest."""
+    predictor, chance, logs, moves = Predictor(style), np.random.default_rng(0), [], []
+    predictor.set_learning(False)
+    excerpts = [
+        song[start : start + 8]
+        for song in progressions
+        if len(song) > 10
+        for start in chance.integers(len(song) - 8, size=5)
+    ]
+    for progression in [song[:80] for song in progressions[::2]] + excerpts:
+        heard_so_far = np.zeros(12)
+        for tone, following in itertools.pairwise(progression):
+            heard_so_far += CHORD_TONES[tone.chord]
+            tone = chords.tone(tone.chord, krumhansl_key(heard_so_far)) if len(progression) == 8 else tone
+            predictor.hear(tone)
+            predictor.predict(tone)
+            logs.append(predictor.by_viewpoint.reshape(-1, CHORDS).copy())
+            moves.append((tone.chord, following.chord))
+        predictor.end()
+    table, rows, (before, after) = np.array(logs), np.arange(len(logs)), np.array(moves).T
+
+    def cost(weights: np.ndarray) -> float:
+        merged = weights @ table
+        merged[rows, before] = -np.inf
+        return float(np.mean(logsumexp(merged, axis=1) - merged[rows, after]))
+
+    return tuple(minimize(cost, np.full(table.shape[1], 0.15), bounds=[(0, 2)] * table.shape[1]).x.round(3).tolist())
+
+
+def chord_style(training: list[np.ndarray], validation: list[np.ndarray]) -> Style:
+    style = Style.of(CHORD_SYSTEM, chords.ALPHABETS, list(map(changes_of, training)), order=2, least=2)
+    style.system = msgspec.structs.replace(
+        CHORD_SYSTEM, weights=_merge_weights(style, list(map(changes_of, validation)))
+    )
+    return style
 
 
 def concert(data: Path) -> tuple[Card, Parts]:
-    written = sheets(data, "train")
-    training = passages(data, "train", written)
-    net = jordan.train_on_passages(CONCERT, training, passages(data, "validation", sheets(data, "validation")))
-    card = Card(about="The concert Jordan net and the chord models", corpus=f"{OPENSCORE}; {POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}", licence=SHARE_ALIKE)
-    return card, {"jordan": net.export(), "chords": Style.of(CHORD_SYSTEM, chords.ALPHABETS, list(map(changes_of, written)), order=3, least=3)}
+    training, validation = sheets(data, "train"), sheets(data, "validation")
+    net = jordan.train_on_passages(CONCERT, passages(data, "train", training), passages(data, "validation", validation))
+    return CONCERT_CARD, {"jordan": net.export(), "chords": chord_style(training, validation)}
 
 
 def berger_gang(data: Path) -> tuple[Card, Parts]:
