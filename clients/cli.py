@@ -34,6 +34,17 @@ def on_off(text: str) -> bool:
 PORT, CHANNEL = ranged(int, 0, 65535), ranged(int, 1, 16)
 
 
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML; options given here override them")
+
+
+def add_state(parser: argparse.ArgumentParser) -> None:
+    add_config(parser)
+    parser.add_argument(
+        "--state", metavar="DIR", help="the folder of recordings and checkpoints (default: your data folder)"
+    )
+
+
 def add_listening(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("listening").add_argument
     add(
@@ -57,13 +68,22 @@ def add_listening(parser: argparse.ArgumentParser) -> None:
     add("--pedal", type=on_off, metavar="on|off", help="whether pedals hold notes (default: on)")
     add("--mpe", action="store_true", default=None, help="treat all channels as one instrument")
     add("--meter-bias", type=int, choices=[2, 3, 4], help="the meter that the Jordan net expects at first")
+    add_state(parser)
     add("--new-piece-after", type=float, metavar="SECONDS", help="silence that starts a new piece (default: 10)")
 
 
-def add_service(parser: argparse.ArgumentParser) -> None:
+def add_site(parser: argparse.ArgumentParser) -> Callable[..., Any]:
     add = parser.add_argument_group("connections").add_argument
     add("--host", help="the address to listen on (default: localhost, this machine only)")
     add("--port", type=PORT, help="for the page and the websocket (default: 8765)")
+    add("--allow-origin", action="append", dest="allow_origins", metavar="URL", help="admit pages from your own site")
+    add("--mqtt", dest="mqtt_url", metavar="URL", help="a broker, such as mqtt://localhost:1883")
+    add("--mqtt-prefix", metavar="TOPIC", help="the start of every topic (default: listener)")
+    return add
+
+
+def add_service(parser: argparse.ArgumentParser) -> None:
+    add = add_site(parser)
     add("--osc-port", type=PORT, metavar="PORT", help="for OSC over UDP (default: 9000)")
     add(
         "--midi",
@@ -71,6 +91,21 @@ def add_service(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="a MIDI input, or part of its name; repeatable; 'none' for no MIDI (default: all)",
     )
+    add(
+        "--osc-sender",
+        action="append",
+        dest="osc_senders",
+        metavar="ADDRESS",
+        help="take OSC from this address or network too",
+    )
+    add(
+        "--osc-preset",
+        action="append",
+        dest="osc_presets",
+        choices=["tidal", "ableton", "osmid", "notochord"],
+        help="understand that program's addresses",
+    )
+    add("--monitor", action="store_true", default=None, help="log every OSC message")
     add("--midi-api", metavar="NAME", help="the MIDI system, such as alsa or jack (default: the first that works)")
     add_listening(parser)
 
@@ -110,6 +145,14 @@ def build() -> Parser:
 
     serve = command("serve", "listen to MIDI, OSC and websockets, and broadcast frames")
     add_service(serve)
+    memory = serve.add_argument_group("remembering")
+    start = memory.add_mutually_exclusive_group()
+    start.add_argument("--fresh", action="store_true", help="start a new memory, and keep the old one")
+    start.add_argument("--checkpoint", metavar="NAME", help="return to a saved memory, and keep the old one")
+    start.add_argument(
+        "--no-record", dest="record", action="store_false", default=None, help="store nothing, and resume nothing"
+    )
+    memory.add_argument("--disk-limit-gb", type=float, metavar="GB", help="recording stops at this size (default: 20)")
 
     play = command("play", "send a file to a running service in real time")
     play.add_argument("file", metavar="FILE")
@@ -118,7 +161,8 @@ def build() -> Parser:
 
     analyze = command("analyze", "print the frames that a file would give live")
     analyze.add_argument("files", nargs="+", metavar="FILE", help="MIDI, MusicXML, kern or ABC")
-    analyze.add_argument("--format", choices=["jsonl", "csv"], default="jsonl")
+    analyze.add_argument("--format", choices=["jsonl", "csv"], help="default: jsonl")
+    analyze.add_argument("--plot", metavar="FILE", help="draw a figure, as PNG, SVG or PDF")
     analyze.add_argument("--types", default="", metavar="note,beat", help="print only these frames")
     add_listening(analyze)
 
@@ -173,6 +217,29 @@ def build() -> Parser:
     models = command("models", "list listeners and their cards")
     models.add_argument("names", nargs="*", metavar="NAME|PATH", help="only these, with all their settings")
 
+    add_address(command("watch", "follow a running service in the terminal"))
+
+    export = command("export", "list past performances, or save one")
+    export.add_argument("performance", nargs="?", metavar="NUMBER|last")
+    export.add_argument(
+        "-o", "--output", metavar="FILE", help="a .mid, .csv, .jsonl or .html file (default: CSV on standard output)"
+    )
+    export.add_argument("--format", choices=["midi", "csv", "jsonl", "html"], help="default: by the file's name")
+    export.add_argument("--delete", action="store_true", help="delete this performance's recording")
+    add_state(export)
+
+    checkpoint = command("checkpoint", "list memories and checkpoints, or save the memory under a name")
+    checkpoint.add_argument("name", nargs="?", metavar="NAME")
+    checkpoint.add_argument("--memory", type=int, metavar="NUMBER", help="an earlier memory (default: the one in use)")
+    checkpoint.add_argument("--replace", action="store_true", help="overwrite a checkpoint of that name")
+    add_state(checkpoint)
+
+    relay = command("relay", "serve a service's frames from a broker to a large audience")
+    add_config(relay)
+    add_site(relay)
+
+    command("schema", "print the JSON Schema of the frames")
+
     ports = command("ports", "list MIDI ports")
     ports.add_argument("--midi-api", metavar="NAME", help="the MIDI system, such as alsa or jack")
     return parser
@@ -182,6 +249,11 @@ def add_address(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="localhost", help="where the service runs (default: localhost)")
     parser.add_argument("--port", type=PORT, default=8765, help="its port (default: 8765)")
     parser.add_argument("--url", help="its websocket, such as wss://example.org/ws, in place of host and port")
+    parser.add_argument(
+        "--token",
+        default=os.environ.get("LISTENER_TOKEN"),
+        help="if it is open to a network (default: $LISTENER_TOKEN)",
+    )
 
 
 def service_url(options: argparse.Namespace) -> str:

@@ -1,54 +1,79 @@
 """From command-line options to settings and models."""
 
 import argparse
+import contextlib
 import dataclasses
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-import msgspec
-
-import trained
-from listener.errors import InputError
-from listener.model import Model
-from listener.ppm.system import System
+from streams import config_file
 from streams.config import Config
+from streams.state import state_folder
+
+if TYPE_CHECKING:
+    from listener.model import Model
 
 
 def config_of(options: argparse.Namespace) -> Config:
-    given = {
-        name: value for name, value in vars(options).items() if name in Config.__struct_fields__ and value is not None
-    }
-    try:
-        return msgspec.convert(given, Config)
-    except msgspec.ValidationError as error:
-        raise InputError(f"bad option: {error}") from error
+    """The command line overrides the environment, which overrides the file."""
+    fields = config_file.read(options.config) if options.config else {}
+    given = {name: value for name, value in vars(options).items() if value is not None}
+    fields |= {"token": os.environ["LISTENER_TOKEN"]} if os.environ.get("LISTENER_TOKEN") else {}
+    fields |= {name: value for name, value in given.items() if name in Config.__struct_fields__}
+    broker = {name: given[f"mqtt_{name}"] for name in ("url", "prefix") if f"mqtt_{name}" in given}
+    if (broker or "mqtt" in fields) and isinstance(fields.setdefault("mqtt", {}), dict):
+        fields["mqtt"] |= broker | (
+            {"password": secret} if (secret := os.environ.get("LISTENER_MQTT_PASSWORD")) else {}
+        )
+    return config_file.validated(fields, options.config or "")
 
 
-def models_of(config: Config) -> list[Model]:
+def located(name: str, config: Config) -> str:
+    """A listener's name as it is; a checkpoint or a file by its whole path."""
+    from trained import checkpoints, store
+
+    folder = state_folder(config.state)
+    if name.lower() in store.names():
+        return name
+    if name in checkpoints.names(folder) and not Path(name).is_file():
+        return str(checkpoints.path_of(folder, name).resolve())
+    return str(Path(name).absolute()) if Path(name).exists() else name
+
+
+def models_of(config: Config) -> list["Model"]:
     """Two files of one name become `name` and `name-2`."""
+    from trained import store
+
     models: dict[str, Model] = {}
-    for model in map(trained.load, dict.fromkeys(config.models)):
+    for given in dict.fromkeys(config.models):
+        model = store.load(located(given, config))
         name = model.name if model.name not in models else f"{model.name}-{len(models) + 1}"
         models[name] = dataclasses.replace(model, name=name)
     return list(models.values())
 
 
-def system_of(options: argparse.Namespace, default: System) -> System:
-    fields = msgspec.to_builtins(default)
-    fields |= {
-        name: value
-        for name in fields
-        if name not in ("ltm", "stm") and (value := getattr(options, name, None)) is not None
-    }
-    if options.viewpoints:
-        fields["sources"] = list(dict.fromkeys(",".join(options.viewpoints).lower().replace(",", " ").split()))
-    elif fields["target"] != default.target:
-        fields["sources"] = ["ioi" if fields["target"] == "onset" else fields["target"]]
-    for memory in ("ltm", "stm"):
-        both = {"order_bound": options.order, "forgetting": options.forgetting}
-        fields[memory] |= {name: value for name, value in both.items() if value is not None}
-        for setting in (getattr(options, memory) or "").lower().replace(",", " ").split():
-            name, _, value = setting.partition("=")
-            fields[memory][name.replace("-", "_")] = value
-    try:
-        return msgspec.convert(fields, System, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(str(error)) from error
+@contextlib.contextmanager
+def announce_compiling() -> Iterator[None]:
+    """Says so, once, if numba finds no cached kernel."""
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        said = False
+
+        def on_start(self, started: event.Event) -> None:
+            if not self.said:
+                self.said = True
+                print(
+                    "First run: compiling for this machine, which takes about a minute. Later starts are quick.",
+                    file=sys.stderr,
+                    flush=True,
+                )
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

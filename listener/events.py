@@ -52,6 +52,7 @@ class Note(Tagged):
         self.velocity = whole("velocity", self.velocity, 0, 127)
         self.channel = whole("channel", self.channel, 1, 16)
         self.part = whole("part", self.part, 0, 32767)
+        self.releases = bool(self.releases)
 
 
 class Chord(Tagged):

@@ -5,6 +5,7 @@ Information is in bits and time in seconds on the stream's clock. Pitch 60 is C4
 
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from listener.errors import InputError, nearest
@@ -157,7 +158,11 @@ class Hello(Base, kw_only=True):
     statuses: list[Status]
 
 
-Frame = Hello | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Status | Error
+class Pong(Base, kw_only=True):
+    """The answer to {"type": "ping"}, sent to that client alone."""
+
+
+Frame = Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Status | Error
 TYPES: dict[str, type[Base]] = {kind.__name__.lower(): kind for kind in Frame.__args__}
 
 
@@ -168,6 +173,11 @@ def types_named(names: str) -> list[type[Base]]:
         if name not in TYPES:
             raise InputError(f"unknown frame type {name[:40]!r}{nearest(name[:40], TYPES)}")
     return [TYPES[name] for name in wanted or TYPES]
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of a frame."""
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "Frame"} | msgspec.json.schema(Frame)
 
 
 class Stamps:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from listener.errors import InputError
 from listener.harmony.jordan import JordanNet
 from listener.hearing.networks import Networks
@@ -20,6 +22,8 @@ class Model:
     chords: Style
     hearing: Networks
     network: MelodyNet | None = None
+    lessons: np.ndarray | None = None
+    """What a checkpoint had learnt beyond its training."""
     learns: bool = True
     card: dict[str, Any] = field(default_factory=dict)
 

@@ -1,57 +1,22 @@
 """The one pipeline: hearing, shared by all, then each model's expectations."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from listener import events, frames
+import numpy as np
+
+from listener import events, frames, lessons
 from listener.errors import InputError
-from listener.harmony.beats import Beats
-from listener.harmony.chords import Chords
 from listener.hearing import percepts
 from listener.hearing.ear import Ear
-from listener.melody.expecter import Expecter
-from listener.melody.net import Following
-from listener.melody.voice import Voice
+from listener.mind import Mind
 from listener.model import Model
-from listener.ppm.predictor import Predictor
 from listener.settings import Settings
+from listener.triggers import Triggers
 
 MAX_LISTENERS = 16
-BASS_NOTES = 40_000
 MAX_TIME_S = 4e9
-
-
-class _Mind:
-    """One model at work."""
-
-    def __init__(self, model: Model, settings: Settings, stamps: frames.Stamps) -> None:
-        self.voices = {
-            "melody": Voice(
-                "melody",
-                model.name,
-                Expecter(Predictor(model.melody), model.network and Following(model.network)),
-                stamps,
-            ),
-            "bass": Voice("bass", model.name, Expecter(Predictor(model.bass, BASS_NOTES), None), stamps),
-        }
-        self.beats = Beats(model.name, model.jordan, settings.meter_bias, stamps)
-        self.chords = Chords(model.name, model.chords, stamps)
-        self._learns = model.learns or bool(settings.learn)
-        self.set_learning(settings.learn is not False)
-
-    def memories(self) -> dict[str, Predictor]:
-        return {"chords": self.chords.counts} | {name: voice.expecter.counts for name, voice in self.voices.items()}
-
-    def set_learning(self, on: bool) -> None:
-        for predictor in self.memories().values():
-            predictor.set_learning(on and self._learns)
-
-    def start_piece(self) -> None:
-        self.beats.start_piece()
-        self.chords.start_piece()
-        for voice in self.voices.values():
-            voice.start_piece()
 
 
 class Listener:
@@ -66,7 +31,12 @@ class Listener:
         self.models, self.settings = models, (settings or Settings()).checked()
         self.stamps = frames.Stamps()
         self._ear = Ear(models[0].hearing, self.settings)
-        self._minds = [_Mind(model, self.settings, self.stamps) for model in models]
+        self._minds = [Mind(model, self.settings, self.stamps) for model in models]
+        names = [model.name for model in models]
+        self._triggers = Triggers(self.settings.triggers, names, self.stamps) if self.settings.triggers else None
+        self.on_lesson: Callable[[lessons.Lesson], None] | None = None
+        """Told of everything that long-term memory learns, so that it can be kept and given to `teach`."""
+        self._learning = self.settings.learn is not False
         self._time = 0.0
         self.deadline = 0.0
         """When the listener next needs to be woken; infinite if only an event can stir it."""
@@ -86,6 +56,9 @@ class Listener:
         if time >= self.deadline:
             yield from self.overdue(time)
         if type(event) is events.Learn:
+            if event.on != self._learning:
+                self._record(lessons.END, 0, 0, time)
+            self._learning = event.on
             for mind in self._minds:
                 mind.set_learning(event.on)
             return
@@ -97,6 +70,17 @@ class Listener:
         for time, event in timed:
             yield from self.respond(event, time)
         yield from self.wake(self._time + tail)
+
+    def teach(self, learnt: np.ndarray) -> None:
+        """Before the music starts: restore what was learnt earlier. A checkpoint keeps to its own lessons."""
+        for model, mind in zip(self.models, self._minds, strict=True):
+            if mind.learns and model.lessons is None:
+                mind.study(learnt)
+
+    def recover(self, time: float) -> Iterator[frames.Frame]:
+        """After an exception, which may have left hearing halfway through a step: start a new piece."""
+        self._ear, self.deadline = Ear(self.models[0].hearing, self.settings), math.inf
+        return self._answer([percepts.NewPiece("the listener met an internal error")], self._advance(time))
 
     def expectations(self) -> list[frames.Expect]:
         """The standing `expect` frames, for a subscriber who joins late."""
@@ -127,7 +111,14 @@ class Listener:
         for mind in self._minds:
             yield mind.voices["melody"].open(time, time)
 
+    def _record(self, kind: int, value: int, key: int, time: float) -> None:
+        if self.on_lesson and self._learning and any(mind.learns for mind in self._minds):
+            self.on_lesson((kind, value, key, time))
+
     def _answer(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
+        return self._triggers.among(self._frames(heard, at)) if self._triggers else self._frames(heard, at)
+
+    def _frames(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
         stamp = self.stamps.next
         for percept in heard:
             kind = type(percept)
@@ -142,10 +133,12 @@ class Listener:
                 yield from (mind.beats.answer(percept, at) for mind in self._minds)
             elif kind is percepts.Change:
                 yield from (mind.chords.answer(percept, at) for mind in self._minds)
+                self._record(lessons.CHORD, percept.chord, percept.key, at)
             elif kind is percepts.Silence:
                 yield frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
             else:
                 yield frames.Reset(seq=stamp(frames.Reset), time=at, at=at, cause=percept.cause)
+                self._record(lessons.END, 0, 0, at)
                 for mind in self._minds:
                     mind.start_piece()
                 yield from self._first_expectations(at)
@@ -160,3 +153,4 @@ class Listener:
             yield answers[-1][1]
         for voice, answer in answers:
             yield voice.learn(note, answer)
+        self._record(lessons.VOICES[note.voice], note.pitch, note.setting.key, note.time)

@@ -75,6 +75,10 @@ def krumhansl_key(weights: np.ndarray) -> int:
     return int(np.argmax(_KEY_SHAPES @ weights))
 
 
+def note_name(pitch: int) -> str:
+    return f"{NAMES[pitch % 12]}{pitch // 12 - 1}"
+
+
 def chord_name(chord: int) -> str:
     return NAMES[chord % 12] + QUALITIES[chord // 12].symbol
 

@@ -45,13 +45,17 @@ def _from_object(fields: Any, midi: MidiParser) -> list[events.Event]:
         return midi.parse(bytes(events.whole("a MIDI byte", byte, 0, 255) for byte in fields["bytes"]))
     if kind not in KINDS:
         raise InputError(f"unknown event type {kind[:40]!r}{nearest(kind[:40], [*KINDS, 'midi'])}")
+    return [from_fields(kind, fields)]
+
+
+def from_fields(kind: str, fields: dict[str, Any]) -> events.Event:
     for name in fields:
         if name not in ARGUMENTS[kind]:
             raise InputError(f"{kind} has no field {name[:40]!r}{nearest(name[:40], ['type', *ARGUMENTS[kind]])}")
     for name in REQUIRED[kind]:
         if name not in fields:
             raise InputError(f"{kind} needs {name}")
-    return [KINDS[kind](**fields)]
+    return KINDS[kind](**fields)
 
 
 def from_message(data: bytes | str, midi: MidiParser) -> Iterator[Decoded]:

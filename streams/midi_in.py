@@ -31,11 +31,8 @@ class _Open:
 class MidiInputs:
     """Keeps the wanted ports open as they come and go. With none named, every input is wanted."""
 
-    def __init__(
-        self, service: Service, system: MidiSystem, wanted: Sequence[str], avoided: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, service: Service, system: MidiSystem, wanted: Sequence[str]) -> None:
         self._service, self._system, self._wanted = service, system, wanted
-        self._avoided = [CLIENT, *(stable_name(name).lower() for name in avoided)]
         self._loop = asyncio.get_running_loop()
         self._open: dict[str, _Open] = {}
         self._stopping = threading.Event()
@@ -69,8 +66,7 @@ class MidiInputs:
                 self._open_port(name)
 
     def _chosen(self, names: list[str]) -> list[str]:
-        # Our own output, and any loopback port that we send to, must not come back in as music.
-        names = [name for name in names if not any(own in name.lower() for own in self._avoided)]
+        names = [name for name in names if CLIENT not in name]
         chosen = [] if self._wanted else names
         for wanted in self._wanted:
             try:
@@ -131,7 +127,7 @@ class MidiInputs:
         for source in self._open.values():
             heard: list[Event] = []
             while message := source.port.get_message():
-                heard += source.parser.parse(message[0])
+                heard += [] if self._system.is_echo(message[0]) else source.parser.parse(message[0])
             if heard:
                 source.channels.update(event.channel for event in heard if isinstance(event, Note | Control))
                 self._post(self._deliver, heard, source.source)

@@ -1,15 +1,18 @@
 """The machine's MIDI system, through python-rtmidi, which is loaded only when ports are wanted."""
 
 import contextlib
+import math
 import os
 import re
 import sys
+import time
 from collections.abc import Iterator
 from typing import Any
 
 from listener.errors import InputError
 
 CLIENT = "music-listener"
+ECHO_S = 0.5
 
 
 @contextlib.contextmanager
@@ -55,6 +58,7 @@ class MidiSystem:
                 f"python-rtmidi is not available ({error}); reinstall with the [midi] extra, which needs a C++ compiler"
             ) from None
         self._rtmidi = rtmidi
+        self._sent: dict[tuple[int, ...], float] = {}
         apis = {rtmidi.get_api_name(number): number for number in rtmidi.get_compiled_api()}
         if api and api not in apis:
             raise InputError(f"no MIDI system called {api!r}; this build has {', '.join(apis)}")
@@ -78,6 +82,15 @@ class MidiSystem:
 
     def outputs(self) -> list[str]:
         return self._out_probe.get_ports()
+
+    def sending(self, message: tuple[int, ...]) -> None:
+        self._sent[message] = time.monotonic()
+
+    def is_echo(self, message: list[int]) -> bool:
+        """Whether we have just sent this. A loopback port, a DAW or a synth's MIDI thru may send it straight back."""
+        # Some devices pass a release on as a note with no velocity.
+        same = (message[0] - 0x10, *message[1:]) if message[0] & 0xF0 == 0x90 and message[2:] == [0] else tuple(message)
+        return time.monotonic() - self._sent.get(same, -math.inf) < ECHO_S
 
     def close(self) -> None:
         self._probe.delete()

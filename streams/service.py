@@ -5,7 +5,8 @@ import importlib.metadata
 import logging
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import msgspec
 
@@ -14,28 +15,38 @@ from listener.errors import InputError
 from listener.pipeline import Listener
 from streams.decoding import Decoded
 from streams.limits import Allowance
+from streams.logs import log
 from streams.web.hub import Hub
 
-log = logging.getLogger("listener")
 encode = msgspec.json.Encoder().encode
 ERROR_FRAMES_PER_S, ERROR_FRAME_BURST = 20, 200
+EVENTS_PER_S, EVENT_BURST = 5000, 50_000
+MAX_STATUSES = 512
+STUCK_AFTER_S = 2.0
 
 Batch = list[tuple[frames.Frame, bytes]]
 
 
 class Service:
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: Listener, transpose: Mapping[Any, int] | None = None) -> None:
         self.listener, self.hub = listener, Hub()
         self.followers: list[Callable[[Batch], None]] = []
         """Called with the frames of each step, after subscribers have been sent them."""
         self.on_event: list[Callable[[events.Event, float, str], None]] = []
+        self.own_senders: set[tuple] = set()
+        """The addresses of our own OSC outputs."""
+        self.counts = dict.fromkeys(("events", "frames", "refusals", "faults"), 0)
+        self._transpose = transpose
         self._statuses: dict[str, frames.Status] = {}
         self._errors = Allowance(ERROR_FRAMES_PER_S, ERROR_FRAME_BURST)
+        # A websocket sender is slowed down instead, so nothing of its is lost.
+        self._rations = {kind: Allowance(EVENTS_PER_S, EVENT_BURST) for kind in ("osc", "mqtt")}
         self._loop = asyncio.get_running_loop()
         self._version = importlib.metadata.version("music-listener")
         self._origin, self.zero = time.perf_counter(), time.time()
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = math.inf
+        self._broken = False
         self._run(listener.wake(0.0))
 
     def now(self) -> float:
@@ -43,29 +54,48 @@ class Service:
         return int((time.perf_counter() - self._origin) * 1e6) / 1e6
 
     def take(self, decoded: Decoded, source: str) -> None:
+        now = self.now()
+        if source in self._rations and not self._rations[source].spend(now):
+            decoded = InputError(f"more than {EVENTS_PER_S} events a second")
+        elif self._transpose and not isinstance(decoded, InputError):
+            decoded = _transposed(decoded, self._transpose.get(source.partition(" ")[0], 0))
         if isinstance(decoded, InputError):
             self.refuse(source, str(decoded))
             return
-        now = self.now()
         self._run(self.listener.respond(decoded, now))
+        self.counts["events"] += 1
         for observer in self.on_event:
             observer(decoded, now, source)
+        if type(decoded) is events.Learn:
+            self.report("learning", True, "on" if decoded.on else "off")
 
     def refuse(self, source: str, cause: str) -> None:
         now = self.now()
+        self.counts["refusals"] += 1
         seq = self.listener.stamps.next(frames.Error)  # Counted even if unsent, so that a flood shows as a gap.
         if self._errors.spend(now):
             log.warning("%s refused: %s", source, cause)
             self.publish([frames.Error(seq=seq, time=now, at=now, source=source, cause=cause)])
 
-    def report(self, source: str, ok: bool, cause: str) -> None:
+    def report(self, source: str, ok: bool, cause: str, logged: bool = True) -> None:
         """Announce an input's or output's state, if that is news."""
         known = self._statuses.get(source)
         if known is None or (known.ok, known.cause) != (ok, cause):
+            if known is None and len(self._statuses) >= MAX_STATUSES:
+                del self._statuses[min(self._statuses.values(), key=lambda status: (status.ok, status.seq)).source]
             now, seq = self.now(), self.listener.stamps.next(frames.Status)
             self._statuses[source] = frames.Status(seq=seq, time=now, at=now, source=source, ok=ok, cause=cause)
-            log.log(logging.INFO if ok else logging.WARNING, "%s: %s", source, cause)
+            if logged:
+                log.log(logging.INFO if ok else logging.WARNING, "%s: %s", source, cause)
             self.publish([self._statuses[source]])
+
+    def fault(self) -> str | None:
+        """Why the pipeline has stopped, if it has."""
+        if self._broken:
+            return "the listener failed and could not start a new piece"
+        return (
+            "the listener has not been woken on time" if self.now() > self.listener.deadline + STUCK_AFTER_S else None
+        )
 
     def hello(self, control: bool) -> frames.Hello:
         now = self.now()
@@ -96,6 +126,7 @@ class Service:
             batch.append((frame, data))
         if batch:
             hub.send()
+            self.counts["frames"] += len(batch)
             for follower in self.followers:
                 follower(batch)
 
@@ -104,13 +135,38 @@ class Service:
             self._alarm.cancel()
 
     def _run(self, said: Iterable[frames.Frame]) -> None:
-        self.publish(said)
+        try:
+            self.publish(said)
+        except Exception as error:  # A bug must not end the concert.
+            self._recover(error)
         # An alarm that is too early does no harm, so only an earlier deadline moves it.
-        if self.listener.deadline < self._alarm_at:
+        if self.listener.deadline < self._alarm_at and not self._broken:
             self.close()
             self._alarm_at = self.listener.deadline
             self._alarm = self._loop.call_later(max(self._alarm_at - self.now(), 0.001), self._wake)
 
+    def _recover(self, error: Exception) -> None:
+        self.counts["faults"] += 1
+        log.error("the listener failed; starting a new piece", exc_info=error)
+        try:
+            self.publish(self.listener.recover(self.now()))
+            self._broken = False
+        except Exception:
+            self._broken = True
+
     def _wake(self) -> None:
         self._alarm_at = math.inf
-        self._run(self.listener.wake(self.now()))
+        self._run(self.listener.overdue(self.now()))
+
+
+def _transposed(event: events.Event, semitones: int) -> Decoded:
+    try:
+        if isinstance(event, events.Note):
+            return msgspec.structs.replace(
+                event, pitch=events.whole("the transposed pitch", event.pitch + semitones, 0, 127)
+            )
+        if isinstance(event, events.Chord) and event.name is None:
+            return events.Chord([pitch + semitones for pitch in event.pitches])
+    except InputError as error:
+        return error
+    return event

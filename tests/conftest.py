@@ -1,12 +1,11 @@
 import os
 import shutil
-import subprocess
 import tarfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.harness import SHARED, Served
+from tests.harness import SHARED, Served, jack_server
 
 settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
@@ -65,18 +64,12 @@ def program():
 @pytest.fixture(scope="module")
 def jack(program):
     """A JACK server with no sound card, which gives real MIDI ports."""
-    with pytest.MonkeyPatch.context() as patch:
-        name = f"listener-test-{os.getpid()}"
-        for variable, value in (("DEFAULT_SERVER", name), ("NO_START_SERVER", "1"), ("NO_AUDIO_RESERVATION", "1")):
-            patch.setenv(f"JACK_{variable}", value)
-        arguments = [program("jackd"), "-n", name, "--no-realtime", "-d", "dummy", "-r", "48000", "-p", "256"]
-        with subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-            subprocess.run(["jack_wait", "-w", "-t", "10"], check=True, capture_output=True)
-            yield
-            server.terminate()
+    program("jackd")
+    with jack_server():
+        yield
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(program):
     from playwright.sync_api import sync_playwright
 

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest.mock
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -51,6 +52,22 @@ def eventually(condition, patience=PATIENCE_S):
         assert time.monotonic() < give_up, "waited in vain"
         time.sleep(0.02)
     return result
+
+
+@contextlib.contextmanager
+def jack_server():
+    name = f"listener-test-{os.getpid()}"
+    variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
+    arguments = ["jackd", "-n", name, "--no-realtime", "-d", "dummy", "-r", "48000", "-p", "256"]
+    with (
+        unittest.mock.patch.dict(os.environ, variables),
+        subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,
+    ):
+        try:
+            subprocess.run(["jack_wait", "-w", "-t", "10"], check=True, capture_output=True)
+            yield
+        finally:
+            server.terminate()
 
 
 class Served:

@@ -86,7 +86,7 @@ def test_the_tune_memory_is_bounded_and_keeps_the_newest():
     chance, memory, piece, votes = random.Random(0), Tunes(500), Tunes(100), np.zeros((VOTES, 128), np.float32)
     tunes = [[chance.randrange(55, 80) for _ in range(40)] for _ in range(50)]
     for tune in tunes:
-        memory.store(closed([(pitch, 0.5) for pitch in tune]))
+        memory.store(closed([(pitch, index / 2) for index, pitch in enumerate(tune)]))
     for tune, known in ((tunes[0], False), (tunes[-2], True)):
         piece.clear()
         for pitch in tune[:20]:

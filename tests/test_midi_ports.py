@@ -79,9 +79,9 @@ class Driver:
 
 
 async def test_a_busy_port_is_reported_once_and_retried_without_leaking_handles():
-    service, driver, said = Service(listener_of()), Driver(["Keys 20:0", "music-listener:out 129:0", "Loop 14:0"]), []
+    service, driver, said = Service(listener_of()), Driver(["Keys 20:0", "music-listener:out 129:0"]), []
     service.followers.append(lambda batch: said.extend(frame for frame, _ in batch))
-    inputs, driver.busy = MidiInputs(service, driver, [], avoided=["Loop"]), True
+    inputs, driver.busy = MidiInputs(service, driver, []), True
     for scan in range(10_000):
         driver.busy = scan < 5000
         inputs.rescan()

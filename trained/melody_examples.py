@@ -34,15 +34,7 @@ class Example(NamedTuple):
 
 def rows_of(melodies: Sequence[Melody]) -> np.ndarray:
     """Melodies as the tune memory stores them."""
-    stored = [
-        closed(
-            [
-                (note.pitch, max(note.time - before.time, 0.02))
-                for before, note in zip([melody[0], *melody], melody, strict=False)
-            ]
-        )
-        for melody in melodies
-    ]
+    stored = [closed([(note.pitch, note.time) for note in melody]) for melody in melodies]
     return np.concatenate([np.zeros((0, 2), np.float32), *stored])
 
 

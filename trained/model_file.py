@@ -4,7 +4,6 @@ A file holds any of a model's parts. Counts are stored as symbol sequences, from
 tables, and which hold no index that a kernel would have to trust.
 """
 
-import os
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from listener import network
+from listener import lessons, network
 from listener.errors import InputError
 from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, Shape
@@ -23,6 +22,7 @@ from listener.melody import line, net
 from listener.ppm.automaton import BREAK, SKIP
 from listener.ppm.style import Style
 from listener.ppm.system import System
+from streams.state.snapshot import write_whole
 
 FORMAT = 1
 MAX_BYTES = 512 * 2**20
@@ -61,14 +61,11 @@ def save(path: Path, card: Card, parts: Parts) -> None:
         for name, part in parts.items()
         for key, array in _pack(name, part).items()
     }
-    settings = {name: part.system if name in STYLES else getattr(part, "shape", None) for name, part in parts.items()}
+    settings: dict[str, Any] = {
+        name: part.system if name in STYLES else {} if name == "lessons" else part.shape for name, part in parts.items()
+    }
     data = safetensors.numpy.save(arrays, {METADATA_KEY: msgspec.json.encode(_Header(card, settings)).decode()})
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(data)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_whole(path, data)
 
 
 def read_card(path: Path) -> Card:
@@ -99,6 +96,8 @@ def read(path: Path, only: tuple[str, ...] | None = None) -> tuple[Card, Parts]:
 
 
 def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
+    if name == "lessons":
+        return lessons.from_bytes(arrays["bytes"].tobytes())
     if name in STYLES:
         return _unpack_style(name, msgspec.convert(settings, System), arrays)
     weights = {key: array.astype(np.float32) for key, array in arrays.items()}
@@ -117,6 +116,8 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
 
 
 def _pack(name: str, part: Any) -> Arrays:
+    if name == "lessons":
+        return {"bytes": np.frombuffer(part.tobytes(), np.uint8)}
     if name in STYLES:
         return _pack_style(part)
     weights = {key: array.astype(np.float16) for key, array in part.weights.items()}

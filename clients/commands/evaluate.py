@@ -2,7 +2,7 @@ import argparse
 import itertools
 import statistics
 
-from clients.options import system_of
+from clients.system_options import system_of
 from listener.errors import InputError
 from listener.ppm.system import System
 from streams import tables

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from clients.options import system_of
+from clients.system_options import system_of
 from listener.errors import InputError
 from listener.melody import line
 from listener.melody.net import MelodyNet

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from listener import events
 from listener.hearing.clock import GivenBeats
-from listener.hearing.keyboard import GIVEN_PART, Keyboard, Press
+from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.networks import Networks
 from listener.hearing.percepts import NewPiece, Percept, Pulse, Setting, Sung
 from listener.hearing.rhythm import Bar, Rhythm
@@ -156,8 +156,8 @@ class Ear:
             yield from self._close_group()
         yield from self._keyboard.stop_given(time)
         self._tonality.give(chord, time)
-        for pitch in chord.pitches:
-            yield from self._strike(Press(pitch, events.DEFAULT_VELOCITY, time, 1, 1, GIVEN_PART, False, False))
+        for press in self._keyboard.presses_of(chord, time):
+            yield from self._strike(press)
 
     def _close_group(self) -> Iterator[Percept]:
         group, self._group, self._group_closes = self._group, [], math.inf

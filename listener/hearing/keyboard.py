@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from listener.events import Control, Note, Place
+from listener.events import DEFAULT_VELOCITY, Chord, Control, Event, Note, Panic, Place, Reset
 from listener.hearing.percepts import Sound
 from listener.settings import Settings
 
@@ -60,6 +60,22 @@ class Keyboard:
         self.down = self.ringing = 0
         self.last_touch = self.last_sound = 0.0
         self.sends_releases = False
+
+    def hear(self, event: Event, time: float) -> Iterator[Sound]:
+        """The sounds that any event starts or stops."""
+        match event:
+            case Note():
+                yield from self.press(self.press_of(event, time)) if event.velocity else self.release(event, time)
+            case Chord():
+                yield from self.stop_given(time)
+                yield from (sound for press in self.presses_of(event, time) for sound in self.press(press))
+            case Control():
+                yield from self.control(event, time)
+            case Panic() | Reset():
+                yield from self.stop_all(time)
+
+    def presses_of(self, chord: Chord, time: float) -> list[Press]:
+        return [Press(pitch, DEFAULT_VELOCITY, time, 1, 1, GIVEN_PART, False, False) for pitch in chord.pitches]
 
     def press_of(self, note: Note, time: float) -> Press:
         channel = note.channel

@@ -23,7 +23,7 @@ DOWNBEATS = OPENING > 0
 @njit(cache=True)
 def _likeliest(logits: np.ndarray) -> float:
     """The centre of the highest peak over LENGTHS."""
-    peak = logits.argmax()
+    peak = int(logits.argmax())
     first = max(peak - 2, 0)
     shares = softmax(logits[first : peak + 3])
     return LENGTHS[first] * (LENGTHS[1] / LENGTHS[0]) ** (shares * np.arange(len(shares))).sum()

@@ -5,6 +5,7 @@ import numpy as np
 from listener.hearing.percepts import Sung
 from listener.melody.line import Line, in_key
 from listener.melody.net import Following
+from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.timing import Timing, place_of
 
@@ -21,6 +22,13 @@ class Expecter:
         if self.network:
             self.network.end_piece(self.counts.learning)
         self._line, self.timing = Line(), Timing()
+
+    def study(self, notes: list[tuple[int, float, int]]) -> None:
+        """Learn a past piece's pitches, times and keys."""
+        line = Line()
+        self.counts.study([line.tone(*note) for note in notes])
+        if self.network:
+            self.network.evidence.tunes.store(closed([note[:2] for note in notes]))
 
     def opening(self) -> tuple[np.ndarray, np.ndarray]:
         """The pitch and wait of a piece's first note."""

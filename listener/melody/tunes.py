@@ -5,6 +5,8 @@ decays, and it survives notes that were added, left out or changed. An index of 
 guesses, so the work per note does not depend on how much is stored.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numba import njit
 
@@ -209,6 +211,10 @@ class Tunes:
         _vote(self.notes, self.count, self._beam[: self._alive], votes)
 
 
-def closed(rows: list[tuple[float, float]]) -> np.ndarray:
-    """A whole tune, ready to store."""
-    return np.array([*rows, (BOUNDARY, 1)], np.float32)
+def closed(notes: Sequence[tuple[int, float]]) -> np.ndarray:
+    """A whole tune's pitches and onset times, ready to store."""
+    rows = np.full((len(notes) + 1, 2), (BOUNDARY, 1), np.float32)
+    if notes:
+        pitches, times = np.array(notes).T
+        rows[:-1, PITCH], rows[1:-1, WAIT] = pitches, np.diff(times).clip(0.02, 1e5)
+    return rows

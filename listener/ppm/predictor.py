@@ -1,5 +1,7 @@
 """Short- and long-term memories over several viewpoints, merged into one prediction."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from listener.ppm import smoothing
@@ -98,6 +100,11 @@ class Predictor:
         for row, memory in self._memories:
             memory.hear(symbols, row == SHORT or self.learning)
         self._past.add(tone)
+
+    def study(self, tones: Sequence[Tone]) -> None:
+        """Learn a whole melody into long-term memory, between pieces."""
+        for symbols in np.array([[*source.every_symbol(tones), END] for source in self._sources], np.int32).T.copy():
+            self.long_term.hear(symbols, True)
 
     def set_learning(self, learning: bool) -> None:
         if self.learning and not learning:  # What is learnt later must not seem to follow what was learnt last.

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -72,10 +72,12 @@ class Source:
             return SKIP
         return self.own.observed(tone, anchors[0]) | self.other.observed(tone, anchors[1]) << OWN_BITS
 
+    def every_symbol(self, tones: Iterable[Tone]) -> Iterator[int]:
+        past = Past()
+        for tone in tones:
+            yield self.symbol(past, tone)
+            past.add(tone)
+
     def symbols(self, tones: Iterable[Tone]) -> list[int]:
         """A whole melody's symbols, without the notes on which the viewpoint is undefined."""
-        past, symbols = Past(), []
-        for tone in tones:
-            symbols.append(self.symbol(past, tone))
-            past.add(tone)
-        return [symbol for symbol in symbols if symbol != SKIP]
+        return [symbol for symbol in self.every_symbol(tones) if symbol != SKIP]

@@ -43,6 +43,11 @@ def _read(path: Path) -> list[Piece]:
         pieces = [piece for piece in read_scores(path) if len(piece.notes)]
         if not pieces:
             raise InputError("the score has no notes")
-    if any(piece.seconds(piece.notes["end"].max(initial=0)) > MAX_HOURS * 3600 for piece in pieces):
-        raise InputError(f"it lasts more than {MAX_HOURS} hours")
+    for piece in pieces:
+        check_length(piece)
     return pieces
+
+
+def check_length(piece: Piece) -> None:
+    if piece.seconds(max(piece.notes["end"].max(initial=0), piece.controls["start"].max(initial=0))) > MAX_HOURS * 3600:
+        raise InputError(f"it lasts more than {MAX_HOURS} hours")

@@ -58,6 +58,14 @@ class Hub:
             del self._groups[subscriber.wanted]
         self.subscribers -= 1
 
+    def tell(self, subscriber: Subscriber, data: bytes) -> None:
+        self._write_to([subscriber], framed(data))
+
+    def dismiss(self) -> None:
+        self._write()
+        for subscriber in [subscriber for group in self._groups.values() for subscriber in group]:
+            subscriber.transport.close()
+
     def queue(self, kind: type, data: bytes) -> None:
         if self.subscribers:
             self._queued.append((kind, framed(data)))
@@ -82,16 +90,19 @@ class Hub:
     def _write(self) -> None:
         queued, self._queued = self._queued, []
         for wanted, group in self._groups.items():
-            data = b"".join([frame for kind, frame in queued if kind in wanted])
-            for subscriber in group if data else ():
-                transport = subscriber.transport
-                if subscriber.protocol.state is not OPEN or transport.is_closing():
-                    continue
-                if transport.get_write_buffer_size() < MAX_BACKLOG_BYTES:
-                    transport.write(data)
-                    subscriber.stalled_since = None
-                else:
-                    self._skip(subscriber)
+            if data := b"".join([frame for kind, frame in queued if kind in wanted]):
+                self._write_to(group, data)
+
+    def _write_to(self, group: list[Subscriber], data: bytes) -> None:
+        for subscriber in group:
+            transport = subscriber.transport
+            if subscriber.protocol.state is not OPEN or transport.is_closing():
+                continue
+            if transport.get_write_buffer_size() < MAX_BACKLOG_BYTES:
+                transport.write(data)
+                subscriber.stalled_since = None
+            else:
+                self._skip(subscriber)
 
     def _skip(self, subscriber: Subscriber) -> None:
         self.dropped_writes += 1

@@ -1,14 +1,17 @@
-"""HTTP and websocket requests."""
+"""HTTP requests and websocket handshakes."""
 
-import asyncio
 import contextlib
+import functools
 import logging
 import socket
+from collections import Counter
 from collections.abc import AsyncIterator
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import parse_qs, urlsplit
+from typing import TYPE_CHECKING, Protocol
+from urllib.parse import parse_qs
 
+import msgspec
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
@@ -16,17 +19,39 @@ from websockets.http11 import Request, Response
 
 from listener import frames
 from listener.errors import InputError
-from streams import decoding, sockets
-from streams.midi_bytes import MidiParser
-from streams.service import Service, encode
-from streams.web.hub import Filter, Subscriber
+from streams import sockets
+from streams.logs import log
+from streams.web import conversations
+from streams.web.access import Access, is_loopback
+from streams.web.hub import Filter, Hub, Subscriber
+from streams.web.metrics import Metrics
+
+if TYPE_CHECKING:
+    from streams.web.conversations import Stage
 
 CONTENT_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-PAGE_POLICY = "default-src 'self'; connect-src 'self'; img-src 'self' data:"
+# No other site may frame the page, which could trick the operator into clicking its controls.
+PAGE_POLICY = "default-src 'self'; frame-ancestors 'self'"
 SEND_BUFFER_BYTES = 1 << 16  # A larger one hides seconds of stale frames from the check for stalled subscribers.
+MAX_CONNECTIONS, MAX_PER_ADDRESS, KEPT_FOR_CONTROL = 4000, 200, 16
 
 
-def _response(status: HTTPStatus, body: bytes, content_type: str = "text/plain", **extra: str) -> Response:
+class Backend(Protocol):
+    """The service, or a relay of it."""
+
+    hub: Hub
+    counts: dict[str, int]
+
+    def now(self) -> float: ...
+    def fault(self) -> str | None: ...
+    def hello(self, control: bool) -> frames.Hello: ...
+    def standing(self) -> list[frames.Expect]: ...
+
+
+def _response(
+    status: HTTPStatus, body: bytes | str, content_type: str = "text/plain", public: bool = False
+) -> Response:
+    body = f"{body}\n".encode(errors="replace") if isinstance(body, str) else body
     headers = {
         "Content-Type": f"{content_type}; charset=utf-8",
         "Content-Length": str(len(body)),
@@ -36,57 +61,71 @@ def _response(status: HTTPStatus, body: bytes, content_type: str = "text/plain",
         "Content-Security-Policy": PAGE_POLICY,
     }
     return Response(
-        status, status.phrase, Headers(headers | {name.replace("_", "-"): value for name, value in extra.items()}), body
+        status, status.phrase, Headers(headers | ({"Access-Control-Allow-Origin": "*"} if public else {})), body
     )
 
 
-def _wanted(path: str) -> Filter:
-    return frozenset(frames.types_named(",".join(parse_qs(path.partition("?")[2]).get("types", []))))
+def _wanted(request: Request) -> Filter:
+    return frozenset(frames.types_named(",".join(parse_qs(request.path.partition("?")[2]).get("types", []))))
 
 
 class Site:
-    def __init__(self, service: Service, page: Path) -> None:
-        self._service = service
+    def __init__(self, backend: Backend, page: Path, access: Access, stage: "Stage | None" = None) -> None:
+        """With no `stage`, nobody can play."""
+        self._backend, self._access, self._stage, self._metrics = backend, access, stage, Metrics(backend)
         self._files = {
             f"/{path.name}": (path.read_bytes(), CONTENT_TYPES[path.suffix])
             for path in page.iterdir()
             if path.suffix in CONTENT_TYPES
         }
-        self._files["/"] = self._files["/index.html"]
+        self._files |= {
+            "/": self._files["/index.html"],
+            "/schema.json": (msgspec.json.encode(frames.schema()), "application/json"),
+        }
+        self._by_address: Counter[str] = Counter()
 
     def route(self, connection: ServerConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
+        if cause := self._access.refusal(request, websocket=path == "/ws"):
+            log.warning("refused a connection: %s", cause)
+            return _response(HTTPStatus.FORBIDDEN, cause)
         if path in self._files:
-            return _response(HTTPStatus.OK, *self._files[path])
-        if path == "/health":
-            return _response(HTTPStatus.OK, b"ok\n")
-        if path != "/ws":
-            return _response(HTTPStatus.NOT_FOUND, b"not found; the page is at / and the websocket at /ws\n")
-        origin = request.headers.get("Origin")
-        if origin and urlsplit(origin).netloc != request.headers.get("Host"):
-            return _response(HTTPStatus.FORBIDDEN, b"foreign origin\n")
+            return _response(HTTPStatus.OK, *self._files[path], public=path in ("/listener-client.js", "/schema.json"))
+        if path == "/metrics":
+            return _response(HTTPStatus.OK, self._metrics.text(), "text/plain; version=0.0.4")
+        if path not in ("/health", "/ws"):
+            return _response(HTTPStatus.NOT_FOUND, "not found; the page is at / and the websocket at /ws")
+        if fault := self._backend.fault() or (path == "/ws" and self._crowding(connection, request)):
+            return _response(HTTPStatus.SERVICE_UNAVAILABLE, fault)
         try:
-            _wanted(request.path)
+            return _response(HTTPStatus.OK, "ok") if path == "/health" or not _wanted(request) else None
         except InputError as error:
-            return _response(HTTPStatus.BAD_REQUEST, f"{error}\n".encode())
+            return _response(HTTPStatus.BAD_REQUEST, str(error))
+
+    def _crowding(self, connection: ServerConnection, request: Request) -> str | None:
+        address, controls = connection.remote_address[0], self._access.controls(request)
+        if self._backend.hub.subscribers >= MAX_CONNECTIONS + KEPT_FOR_CONTROL * controls:
+            return f"the limit of {MAX_CONNECTIONS} connections is reached; use a relay"
+        if not controls and not is_loopback(address) and self._by_address[address] >= MAX_PER_ADDRESS:
+            return f"the limit of {MAX_PER_ADDRESS} connections from one address is reached"
         return None
 
     async def converse(self, connection: ServerConnection) -> None:
         assert connection.request
-        service, wanted, midi = self._service, _wanted(connection.request.path), MidiParser()
+        backend, wanted, address = self._backend, _wanted(connection.request), connection.remote_address[0]
+        stage = self._stage if self._access.controls(connection.request) else None
         connection.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         subscriber = Subscriber(connection.transport, connection.protocol, wanted)
-        greeting = [service.hello(True), *(service.standing() if frames.Expect in wanted else [])]
-        service.hub.join(subscriber, [encode(frame) for frame in greeting])
+        greeting = [backend.hello(stage is not None), *(backend.standing() if frames.Expect in wanted else [])]
+        backend.hub.join(subscriber, list(map(msgspec.json.encode, greeting)))
+        self._by_address[address] += 1
+        reply = functools.partial(conversations.reply, backend, subscriber)
         try:
-            async for message in connection:
-                for decoded in decoding.from_message(message, midi):
-                    service.take(decoded, "websocket")
-                await asyncio.sleep(0)  # Reading queued messages never yields by itself.
-        except ConnectionClosed:
-            pass
+            with contextlib.suppress(ConnectionClosed):
+                await (stage.listen_to(connection, reply) if stage else conversations.watch(connection, reply))
         finally:
-            service.hub.leave(subscriber)
+            backend.hub.leave(subscriber)
+            self._by_address -= Counter([address])
 
 
 @contextlib.asynccontextmanager
@@ -101,7 +140,7 @@ async def listen(site: Site, host: str, port: int) -> AsyncIterator[list[str]]:
                 sock=endpoint,
                 process_request=site.route,
                 compression=None,
-                max_size=16 * decoding.MAX_MESSAGE_BYTES,
+                max_size=conversations.MAX_FILE_BYTES,
                 max_queue=4,
                 open_timeout=3,
                 close_timeout=1,

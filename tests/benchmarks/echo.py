@@ -2,10 +2,23 @@
 
 import asyncio
 import json
+import socket
 import sys
 
+import aiomqtt
 from pythonosc.osc_message import OscMessage
 from websockets.asyncio.server import broadcast, serve
+
+
+async def echo_mqtt(port):
+    async with aiomqtt.Client(
+        "127.0.0.1", port, socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)]
+    ) as client:
+        await client.subscribe("echo/in")
+        async for message in client.messages:
+            await client.publish(
+                "echo/frames/note", json.dumps({"type": "note", "pitch": json.loads(message.payload)["pitch"]})
+            )
 
 
 async def main():
@@ -29,7 +42,7 @@ async def main():
             f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}/ws UDP 127.0.0.1:{udp.get_extra_info('sockname')[1]} Ctrl-C",
             flush=True,
         )
-        await asyncio.Future()
+        await (echo_mqtt(int(sys.argv[-1])) if "--mqtt" in sys.argv else asyncio.Future())
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ from trained.model_file import Card, Parts
 from trained.nets import jordan
 from trained.recipes import BILLBOARD, OPENSCORE, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
-PAPER = Shape(hidden=16, harmony_decays=(0.5,), meter_decay=0.5)
+PAPER = Shape(hidden=32, harmony_decays=(0.3,), meter_decay=0.3)  # The best of the search in trained.berger_gang.
 PAPER_EPOCHS = 1500
 CONCERT = Shape(
     hidden=192,

@@ -104,7 +104,7 @@ def variation(melody: Melody, chance: Generator) -> Melody:
         np.exp(chance.normal(0, 0.15)),
     )
     scale = sorted({note.pitch for note in melody})
-    melody = melody[chance.integers(len(melody) // 2) if chance.random() < 0.25 else 0 :]
+    melody = melody[int(chance.integers(len(melody) // 2)) if chance.random() < 0.25 else 0 :]
     usual, varied = np.median(np.diff([note.time for note in melody])), [melody[0]]
     for before, note in itertools.pairwise(melody):
         between = [pitch for pitch in scale if min(before.pitch, note.pitch) < pitch < max(before.pitch, note.pitch)]
@@ -130,7 +130,8 @@ def style_of(system: System, melodies: Sequence[Melody]) -> Style:
 def _shard(job: tuple[int, list[Song], list[Melody]]) -> list[Example]:
     """Even shards are heard as by the shipped listener, and odd ones as by one trained on a small corpus."""
     number, own, others = job
-    chance, examples = np.random.default_rng(number), []
+    chance = np.random.default_rng(number)
+    examples: list[Example] = []
     for block in np.array_split(chance.permutation(len(own)), 4):
         if number % 2:
             known = [others[index][:80] for index in chance.permutation(len(others))[:150]]

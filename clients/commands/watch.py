@@ -1,0 +1,71 @@
+import argparse
+import asyncio
+import contextlib
+
+from clients.cli import service_url
+from clients.client import Client, Gap, Lost
+from listener import frames
+from listener.theory import NAMES, note_name
+
+BAR_WIDTH, BAR_BITS = 24, 12.0
+HEADING = f"{'time':>8}  {'note':9} {'bits':>5} {'surprise':{BAR_WIDTH}}  expected"
+
+
+class Monitor:
+    """One line for each thing that happens, so that it works over any connection and in a log."""
+
+    def __init__(self) -> None:
+        self._expected: dict[str | None, list[float]] = {}
+        self._beat, self._several = "", False
+
+    def line(self, item: frames.Frame | Gap | Lost) -> str | None:
+        if isinstance(item, Lost):
+            return f"Not connected ({item.cause}); trying again."
+        if isinstance(item, Gap):
+            return f"Missed {item.missed} {item.type} frames."
+        if isinstance(item, frames.Hello):
+            self._several = len(item.listeners) > 1
+            states = "".join(f"\n{status.source}: {status.cause}" for status in item.statuses)
+            return f"Watching {', '.join(item.listeners)}. Ctrl-C stops.{states}\n{HEADING}"
+        text = self._describe(item)
+        return text and f"{item.time:8.2f}  {text}{f'  [{item.listener}]' if self._several and item.listener else ''}"
+
+    def _describe(self, frame: frames.Frame) -> str | None:
+        match frame:
+            case frames.Expect(voice="melody"):
+                self._expected[frame.listener] = frame.pitch
+            case frames.Beat():
+                self._beat = f", {frame.tempo:.0f} bpm, last DRE {frame.dre:.1f} ({frame.state})"
+            case frames.Note(voice="melody"):
+                expected = self._expected.get(frame.listener, [])
+                guesses = sorted(range(len(expected)), key=expected.__getitem__, reverse=True)[:2]
+                bar = ("#" if frame.surprise >= 0.93 else "=") * min(round(BAR_WIDTH * frame.ic / BAR_BITS), BAR_WIDTH)
+                instead = ", ".join(f"{note_name(pitch)} {expected[pitch]:.0%}" for pitch in guesses)
+                return f"{f'{note_name(frame.pitch)} ({frame.pitch})':9} {frame.ic:5.1f} {bar:{BAR_WIDTH}}  {instead}"
+            case frames.Chord():
+                return f"{'chord':9} {frame.ic:5.1f} {frame.name}, {frame.roman} of {NAMES[frame.key.tonic]} {frame.key.mode}{self._beat}"
+            case frames.Silence():
+                return f"{'silence':9} {frame.ic:5.1f}"
+            case frames.Reset():
+                return f"new piece: {frame.cause}"
+            case frames.Trigger():
+                return f"trigger {frame.name} at {frame.value:.2f}"
+            case frames.Status() | frames.Error():
+                return f"{frame.source}{' refused' if isinstance(frame, frames.Error) else ''}: {frame.cause}"
+        return None
+
+
+async def _watch(options: argparse.Namespace) -> None:
+    monitor = Monitor()
+    async with Client(
+        service_url(options), [name for name in frames.TYPES if name != "sound"], options.token
+    ) as client:
+        async for item in client:
+            if line := monitor.line(item):
+                # Names come from devices and strangers, and must not be able to send the terminal commands.
+                print("".join(sign if sign.isprintable() or sign == "\n" else "?" for sign in line), flush=True)
+
+
+def run(options: argparse.Namespace) -> None:
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(_watch(options))

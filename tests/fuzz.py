@@ -1,0 +1,231 @@
+"""Fuzzing our parsers and state machines: python -m tests.fuzz [CASES] [SEED]
+
+Each case damages a valid input. The only exception allowed is InputError, and whatever gets through must give proper
+frames and leave no note sounding. The test suite runs a few thousand cases; the default here is a million.
+"""
+
+import contextlib
+import functools
+import json
+import random
+import struct
+import sys
+import tempfile
+from pathlib import Path
+
+import msgspec
+from pythonosc.osc_message_builder import build_msg
+
+import trained
+from listener import InputError, Listener
+from streams import config_file, decoding, files, osc_packets
+from streams.config import OscMap
+from streams.files.timeline import timeline
+from streams.midi_bytes import MidiParser
+from streams.osc_maps import OscMaps
+from tests.harness import ROOT, TUNE, listener_of, melody, write_midi
+
+ODD_VALUES = [
+    None,
+    True,
+    -1,
+    0,
+    1,
+    60,
+    127,
+    128,
+    0.5,
+    60.7,
+    1e308,
+    -1e308,
+    10**30,
+    "",
+    "C",
+    "Am7",
+    "minor",
+    "tick",
+    "\0",
+    "é" * 50,
+    [],
+    [60, None],
+    [[]],
+    {},
+    {"a": 1},
+]
+ODD_BYTES = [
+    b"\0",
+    b"\x7f",
+    b"\x80",
+    b"\xff",
+    b"\xff\xff\xff\xfc",
+    b"\x7f\xc0\0\0",
+    b"\x7f\x80\0\0",
+    b"[",
+    b'"',
+    b"9",
+    b"-",
+    b"nan",
+    b"\n",
+]
+
+
+def damaged(chance, data):
+    data = bytearray(data)
+    for _ in range(chance.choice([0, 1, 1, 2, 4])):
+        at, new = (
+            chance.randrange(len(data) + 1),
+            chance.choice([*ODD_BYTES, chance.randbytes(1), chance.randbytes(1), b""]),
+        )
+        data[at : at + chance.choice([len(new), len(new), 0, 1, 4])] = new
+    return bytes(data[: chance.randrange(len(data) + 1)] if chance.random() < 0.05 else data)
+
+
+class Checked:
+    """A listener whose frames are checked as they come."""
+
+    def __init__(self, chance, listener=None):
+        self._chance, self._listener, self._time, self._sounding = chance, listener or listener_of(), 0.0, 0
+
+    def hear(self, decoded):
+        for event in decoded:
+            if event is not None and not isinstance(event, InputError):
+                self._time += self._chance.choice([0, 0, 0.01, 0.05, 0.3, 0.5, 4])
+                self.check(self._listener.hear(event, self._time))
+
+    def check(self, frames):
+        for frame in frames:
+            assert b"null" not in msgspec.json.encode(frame) and 0 <= frame.at - frame.time <= 0.1, frame
+            if frame.type == "sound":
+                self._sounding += 1 if frame.velocity else -1
+            elif frame.type == "expect":
+                assert min(frame.pitch) > 0 and abs(sum(frame.pitch) - 1) < 1e-3
+            self._time = max(self._time, frame.at)
+
+    def finish(self):
+        self.check(self._listener.wake(self._time + 3600))
+        assert self._sounding == 0, "a note is stuck"
+
+
+def osc(chance, checked, folder):
+    def message():
+        address = chance.choice(
+            [
+                *(f"/{kind}" for kind in decoding.KINDS),
+                "/note",
+                "/note",
+                "/dirt/play",
+                "/midi/a/0/1/note_on",
+                "/notochord/feed",
+                "/Note1",
+                "/mapped",
+            ]
+        )
+        return build_msg(
+            address,
+            chance.choices([60, 64.0, 0, 1, 90, "note", "Am7", "minor", True, b"ab", [60, 64]], k=chance.randrange(5)),
+        ).dgram
+
+    def packet(depth):
+        if chance.random() < 0.6 or depth > 9:
+            return message()
+        return (
+            b"#bundle\0"
+            + chance.randbytes(8)
+            + b"".join(struct.pack(">i", len(part)) + part for part in (packet(depth + 1) for _ in range(2)))
+        )
+
+    maps = OscMaps(
+        [OscMap("/mapped", arguments=("_", "velocity"), values={"pitch": 60})],
+        ["tidal", "ableton", "osmid", "notochord"],
+        None,
+    )
+    for found in osc_packets.messages(damaged(chance, packet(0))):
+        with contextlib.suppress(InputError):
+            if not isinstance(found, InputError):
+                checked.hear([maps.event(found.address, found.arguments)])
+
+
+def raw_midi(chance, checked, folder, parser=MidiParser()):  # noqa: B008
+    messages = [
+        "90 3C 64",
+        "80 3C 00",
+        "91 40 50 43 50",
+        "99 24 64",
+        "B0 40 7F",
+        "B0 40 00",
+        "B0 42 7F",
+        "B0 7B 00",
+        "B0 65 00 64 06 06 05",
+        "F8",
+        "FA",
+        "FC",
+        "F2 10 00",
+    ]
+    checked.hear(parser.parse(damaged(chance, bytes.fromhex(chance.choice(messages)))))
+
+
+def json_events(chance, checked, folder):
+    kind = chance.choice([*decoding.KINDS, "midi"])
+    fields = {
+        name: chance.choice(ODD_VALUES + [1, 60] * 8)
+        for name in decoding.ARGUMENTS.get(kind, ["bytes"])
+        if chance.random() < 0.7
+    }
+    text = json.dumps({"type": kind, **fields}).encode()
+    checked.hear(decoding.from_message(damaged(chance, text) if chance.random() < 0.5 else text, MidiParser()))
+
+
+def settings(chance, checked, folder):
+    lines = (ROOT / "tests" / "stored" / "settings-1.toml").read_text().splitlines()
+    at = chance.randrange(len(lines))
+    lines[at] = f"{lines[at].partition('=')[0].strip('[]')} = {json.dumps(chance.choice(ODD_VALUES))}"
+    (folder / "a.toml").write_bytes(damaged(chance, "\n".join(lines).encode()))
+    with contextlib.suppress(InputError):
+        config_file.validated(config_file.read(folder / "a.toml"), "a.toml").settings()
+
+
+@functools.cache
+def _midi_file(folder):
+    return write_midi(folder / "valid.mid", TUNE).read_bytes()
+
+
+def midi_files(chance, checked, folder):
+    (folder / "a.mid").write_bytes(damaged(chance, _midi_file(folder)))
+    with contextlib.suppress(InputError):
+        timed = list(timeline(files.read(folder / "a.mid")[0]))
+        if chance.random() < 0.05 and len(timed) < 1000:
+            Checked(chance).check(listener_of().perform(timed))
+
+
+def model_files(chance, checked, folder):
+    data = (
+        ROOT / "tests" / "stored" / chance.choice(["counting-1.safetensors"] * 4 + ["network-1.safetensors"])
+    ).read_bytes()
+    at = chance.randrange(len(data) if chance.random() < 0.5 else 8 + int.from_bytes(data[:8], "little"))
+    (folder / "a.model").write_bytes(
+        data[:at] + damaged(chance, data[at : at + 8]).ljust(8, b"1")[:8][: len(data) - at] + data[at + 8 :]
+    )
+    with contextlib.suppress(InputError):
+        listener = Listener(trained.load(folder / "a.model"))
+        Checked(chance, listener).check(listener.perform(melody(TUNE[:4])))
+
+
+SHARES = {osc: 0.35, raw_midi: 0.2, json_events: 0.35, settings: 0.06, midi_files: 0.037, model_files: 0.003}
+
+
+def fuzz(target, cases, seed=0):
+    chance = random.Random(seed)
+    checked = Checked(chance)
+    with tempfile.TemporaryDirectory() as folder:
+        for case in range(cases):
+            target(chance, checked, Path(folder))
+            if case % 500 == 499:
+                checked.finish()
+    checked.finish()
+
+
+if __name__ == "__main__":
+    for target, share in SHARES.items():
+        count = round(share * int((sys.argv[1:] or [1_000_000])[0]))
+        fuzz(target, count, int((sys.argv[2:] or [0])[0]))
+        print(f"{target.__name__}: {count:,} cases, no fault", flush=True)

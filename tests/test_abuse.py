@@ -1,0 +1,73 @@
+"""Damaged input, and input at the limits."""
+
+import os
+import resource
+import subprocess
+import sys
+
+import pytest
+
+from listener import Note
+from listener.hearing.keyboard import MAX_SOUNDING
+from streams.files import MAX_FILE_BYTES
+from tests import fuzz
+from tests.harness import ROOT, command, heard, played
+from tests.test_files import raw_midi
+
+
+@pytest.mark.parametrize("target", fuzz.SHARES)
+def test_damaged_input_is_refused_or_heard_properly(target):
+    fuzz.fuzz(target, max(100, round(10_000 * fuzz.SHARES[target])))
+
+
+def test_no_kernel_reads_out_of_bounds(tmp_path):
+    """numba checks nothing by default, so the kernels are compiled again with checking on."""
+    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    chosen = [
+        "tests/test_invariants.py",
+        "tests/test_hearing.py",
+        "tests/test_abuse.py",
+        "-k",
+        "not bounds and not limit",
+    ]
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *chosen],
+        env=environment,
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout[-3000:]
+
+
+def test_all_128_keys_at_once():
+    frames = heard(played([(1, 1, pitch) for pitch in range(128)]), texture="poly")
+    assert sum(frame.type == "sound" for frame in frames) == 256 and sum(frame.type == "note" for frame in frames) <= 2
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_past_the_voice_limit_the_oldest_note_stops(extra):
+    presses = [(1.0, Note(index % 128, 80, 1 + index // 128, releases=True)) for index in range(MAX_SOUNDING + extra)]
+    assert [sound.pitch for sound in heard(presses, "sound") if not sound.velocity] == [0] * extra
+
+
+def capped(*arguments):
+    return command(*arguments, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (3 << 30, 3 << 30)))
+
+
+@pytest.mark.parametrize(("hours", "error"), [(47.9, ""), (48.1, "more than 48 hours")])
+def test_the_length_limit_from_both_sides(tmp_path, hours, error):
+    ticks = round(hours * 3600 * 2 * 96)
+    rest = bytes([0x80 | ticks >> 21, 0x80 | ticks >> 14 & 127, 0x80 | ticks >> 7 & 127, ticks & 127]).hex()
+    result = capped(
+        "analyze", raw_midi(tmp_path / "a.mid", f"00 90 3C 40 10 3C 00 {rest} 3E 40 10 3E 00", 96), "--types", "note"
+    )
+    assert error in result.stderr and (result.returncode, result.stdout.count("\n")) == ((1, 0) if error else (0, 2))
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_the_size_limit_from_both_sides(tmp_path, extra):
+    path = raw_midi(tmp_path / "a.mid", "00 90 3C 40 10 3C 00")
+    os.truncate(path, MAX_FILE_BYTES + extra)
+    result = capped("analyze", path, "--types", "note")
+    assert ("larger than 64 MB" in result.stderr, result.stdout.count("\n")) == (bool(extra), 1 - extra)
