@@ -102,7 +102,8 @@ class Checked:
             self._time = max(self._time, frame.at)
 
     def finish(self):
-        self.check(self._listener.wake(self._time + 3600))
+        self._time += 3600
+        self.check(self._listener.wake(self._time))
         assert self._sounding == 0, "a note is stuck"
 
 
@@ -139,10 +140,11 @@ def osc(chance, checked, folder):
         ["tidal", "ableton", "osmid", "notochord"],
         None,
     )
+    events = []
     for found in osc_packets.messages(damaged(chance, packet(0))):
         with contextlib.suppress(InputError):
-            if not isinstance(found, InputError):
-                checked.hear([maps.event(found.address, found.arguments)])
+            events += [] if isinstance(found, InputError) else [maps.event(found.address, found.arguments)]
+    checked.hear(events)
 
 
 def raw_midi(chance, checked, folder, parser=MidiParser()):  # noqa: B008

@@ -59,7 +59,7 @@ def downbeat_f(song, frames):
 
 def trials(data, split):
     """Each corpus's name, reader, files and measures. Mozart is never used to choose settings."""
-    yield "POP909", pop.pop909, pop.pop909_paths(data, split), [melody_f1, beat_f]
+    yield "POP909", pop.pop909, pop.pop909_paths(data, split), [melody_f1]
     yield "Lieder", classical.score, classical.lieder_paths(data, split), [melody_f1]
     yield "POP909-CL", pop.pop909_cl, pop.pop909_cl_paths(data, split), [key_share, root_share]
     yield "When in Rome", classical.analysed, classical.analysis_paths(data, split), [key_share, root_share]

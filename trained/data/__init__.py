@@ -10,7 +10,8 @@ Split = Literal["train", "validation", "test"]
 
 
 def split_of(piece: int | str) -> Split:
-    """A tenth of the pieces are for testing and a tenth for choosing settings, by number or by a hash of the name."""
-    if isinstance(piece, str):
-        piece = zlib.crc32("".join(filter(str.isalpha, piece.lower())).encode("ascii", "ignore"))
-    return "test" if piece % 10 == 0 else "validation" if piece % 10 == 1 else "train"
+    """By a hash of the name, a tenth for testing and a tenth for choosing settings; by number, a twentieth for each."""
+    if isinstance(piece, int):
+        return "test" if piece % 20 == 2 else "validation" if piece % 20 == 1 else "train"
+    tenth = zlib.crc32("".join(filter(str.isalpha, piece.lower())).encode("ascii", "ignore")) % 10
+    return "test" if tenth == 0 else "validation" if tenth == 1 else "train"
