@@ -28,6 +28,7 @@ def _squares(axes: Axes, activations: np.ndarray, label: str, first: int, colour
         xticks=range(1, beats + 1),
         yticks=range(first, first + units),
     )
+    axes.set_aspect("equal")
     axes.tick_params(labelsize=6, length=0)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from clients.plots import COLOURS, figure
@@ -11,6 +12,7 @@ from listener import frames
 from listener.theory import note_name
 
 TOP_BITS = 12
+SHADES = LinearSegmentedColormap.from_list("surprise", [COLOURS[5], COLOURS[4], COLOURS[1], "#5a1a00"])
 
 
 def _roll(axes: Axes, said: Sequence[frames.Frame], melody: list[frames.Note]) -> None:
@@ -30,7 +32,7 @@ def _roll(axes: Axes, said: Sequence[frames.Frame], melody: list[frames.Note]) -
         [note.pitch for note in melody],
         np.clip(4000 / max(len(melody), 1), 5, 28),
         bits,
-        cmap="viridis_r",
+        cmap=SHADES,
         vmin=0,
         vmax=TOP_BITS,
         linewidths=0,

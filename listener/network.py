@@ -49,21 +49,29 @@ def check_layout(weights: dict[str, np.ndarray], layout: dict[str, tuple[int, ..
 @njit(cache=True, fastmath=True, error_model="numpy")
 def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
     rows, size = inputs.shape
-    outputs = np.empty((rows, weights.shape[1]), F)
+    units = weights.shape[1]
+    outputs = np.empty((rows, units), F)
     for row in range(rows):
-        x, total = inputs[row], outputs[row]
-        for unit in range(len(total)):
-            total[unit] = weights[size, unit]
-        # Four inputs at a time, since writing the totals back costs more than the arithmetic.
-        for first in range(0, size - 3, 4):
-            a, b, c, d = x[first], x[first + 1], x[first + 2], x[first + 3]
-            wa, wb, wc, wd = weights[first], weights[first + 1], weights[first + 2], weights[first + 3]
-            for unit in range(len(total)):
-                total[unit] += a * wa[unit] + b * wb[unit] + c * wc[unit] + d * wd[unit]
-        for last in range(size - size % 4, size):
-            for unit in range(len(total)):
-                total[unit] += x[last] * weights[last, unit]
-        for unit in range(len(total) if rectified else 0):
+        for unit in range(units):
+            outputs[row, unit] = weights[size, unit]
+    # Eight inputs at a time, since writing the totals back costs more than the arithmetic.
+    for at in range(0, size - 7, 8):
+        w = weights[at:]
+        w0, w1, w2, w3, w4, w5, w6, w7 = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
+        for row in range(rows):
+            x, total = inputs[row, at:], outputs[row]
+            a, b, c, d, e, f, g, h = x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+            for u in range(units):
+                total[u] += (
+                    a * w0[u] + b * w1[u] + c * w2[u] + d * w3[u] + e * w4[u] + f * w5[u] + g * w6[u] + h * w7[u]
+                )
+    for row in range(rows):
+        total = outputs[row]
+        for last in range(size - size % 8, size):
+            value, weight = inputs[row, last], weights[last]
+            for unit in range(units):
+                total[unit] += value * weight[unit]
+        for unit in range(units if rectified else 0):
             total[unit] = max(total[unit], F(0))
     return outputs
 

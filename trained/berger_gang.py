@@ -94,7 +94,8 @@ def claims(net: JordanNet, triple_last: JordanNet, quadruple_last: JordanNet) ->
         "7.3 every B major beat is above every normative beat": shock.dre[6:9].min() > normative.dre.max(),
         "7.3 the first silent beat is above every normative beat": shock.dre[9] > normative.dre.max(),
         "7.3 every silent beat is above every normative beat": shock.dre[9:].min() > normative.dre.max(),
-        "7.3 the first silent beat is above them too, if triple meter is already established": settled[1].dre[9] > settled[0].dre.max(),
+        "7.3 the first silent beat is above them too, if triple meter is already established": settled[1].dre[9]
+        > settled[0].dre.max(),
         "7.4 triple phrases last: triple is twice as active on beat one": openings[0][0] > 2 * openings[0][3],
         "7.4 quadruple phrases last: quadruple is twice as active": openings[1][3] > 2 * openings[1][0],
     }

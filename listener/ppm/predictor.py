@@ -27,10 +27,9 @@ class Predictor:
         self._values = [alphabet(style.alphabets, system.target, opening) for opening in (False, True)]
         self.long_term = Memory(count, system.ltm, long_term_notes, style.counts)
         self._short_term = Memory(count, system.stm, short_term_notes)
-        self._used = np.array([system.configuration != "stm", not system.configuration.startswith("ltm")], np.int32)
-        self._memories = [
-            (row, memory) for row, memory in enumerate([self.long_term, self._short_term]) if self._used[row]
-        ]
+        used = system.configuration != "stm", not system.configuration.startswith("ltm")
+        self._memories = [(row, memory) for row, memory in enumerate([self.long_term, self._short_term]) if used[row]]
+        self._entropies = np.full(2, -1.0)
         self.learning = system.configuration.endswith("+")
         self._past = Past()
         size = max(1, len(self._values[False]))
@@ -67,33 +66,37 @@ class Predictor:
             others = source.other.candidates(anchors[1], opening, True)
             self._other_counts[index] = len(others)
             self._other_ids[index, : len(others)] = others
-        self._merged = self._consult([memory.counts.cursors for _, memory in self._memories])
+        for row, memory in self._memories:
+            self._consult(row, memory, memory.counts.cursors)
+        self._merged = self._merge()
         return self._merged
 
-    def _consult(self, cursors: list[np.ndarray]) -> np.ndarray:
-        for (row, memory), cursor in zip(self._memories, cursors, strict=True):
-            states, counts, edges, _ = memory.counts
-            smoothing.predict(
-                states, counts, edges, cursor, memory.rules, *self._alphabet, self._biases[0], *self._outputs[row]
-            )
+    def _consult(self, row: int, memory: Memory, cursors: np.ndarray) -> None:
+        states, counts, edges, _ = memory.counts
+        self._entropies[row] = smoothing.predict(
+            states, counts, edges, cursors, memory.rules, *self._alphabet, self._biases[0], *self._outputs[row]
+        )
+
+    def _merge(self) -> np.ndarray:
         if self._weights is not None:
             merged = self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
             return merged - np.logaddexp.reduce(merged)
         merged = np.empty(self.by_memory.shape[1])
-        smoothing.merge(self.by_memory, self._used, self._biases[1], merged)
+        smoothing.merge(self.by_memory, self._entropies, self._biases[1], merged)
         return merged
 
     def hear_and_measure(self, tone: Tone) -> float:
-        """As `hear`. Returns the information gain in bits: the divergence of what it would now predict in the same
-        context from what it did predict.
+        """As `hear`. Returns the information gain in bits: the divergence of what it would predict in the same context,
+        now that its quickest memory has learnt the tone, from what it did predict.
         """
-        before = [(memory.counts, memory.counts.cursors.copy()) for _, memory in self._memories]
+        row, memory = self._memories[-1]
+        counts, cursors = memory.counts, memory.counts.cursors.copy()
         self.hear(tone)
-        for (_, memory), (counts, cursors) in zip(self._memories, before, strict=True):
-            if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
-                return 0.0
-            cursors[:, CLOCK] = counts.cursors[:, CLOCK]
-        return smoothing.divergence(self._consult([cursors for _, cursors in before]), self._merged)
+        if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
+            return 0.0
+        cursors[:, CLOCK] = counts.cursors[:, CLOCK]
+        self._consult(row, memory, cursors)
+        return smoothing.divergence(self._merge(), self._merged)
 
     def hear(self, tone: Tone) -> None:
         symbols = np.array([source.symbol(self._past, tone) for source in self._sources], np.int32)

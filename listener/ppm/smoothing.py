@@ -80,7 +80,7 @@ def _blend(
     """PPM over today's alphabet, which is `mass`'s values by `others`, summed over the others into `mass`."""
     size, escape = len(mass) * others, int(rules[ESCAPE])
     in_longer, members, shares = np.zeros(size, np.bool_), np.empty(size, np.int32), np.empty(size)
-    untouched = np.full(len(mass), others)
+    owners, untouched = np.empty(size, np.int32), np.full(len(mass), others)
     state, start, longest = _start(states, edges, cursor, rules)
     order, left, followers = start, 1.0, 0
     while order >= 0:
@@ -96,15 +96,16 @@ def _blend(
             if excluding:
                 count = counts[target, EXCLUDED] if states[target, LENGTH] == order + 1 else min(count, np.float32(1))
             share, given = _adjusted(count * faded(states, cursor, target, rules[FORGETTING]), escape)
-            members[followers], shares[followers] = own * others + other, share
+            members[followers], owners[followers], shares[followers] = own * others + other, own, share
             if not (rules[EXCLUSION] and in_longer[members[followers]]):
                 total += share
             followers, escaping = followers + 1, escaping + given
+        scale = left / (total + escaping) if total > 0 else 0.0
         for follower in range(followers):
             member = members[follower]
             if total > 0 and shares[follower] > 0 and (rules[MIXTURES] or not in_longer[member]):
-                mass[member // others] += left * shares[follower] / (total + escaping)
-                untouched[member // others] -= not rules[MIXTURES]
+                mass[owners[follower]] += scale * shares[follower]
+                untouched[owners[follower]] -= not rules[MIXTURES]
             in_longer[member] = True
         if total > 0:
             left *= escaping / (total + escaping)
@@ -118,27 +119,42 @@ def _blend(
         mass[own] += floor * untouched[own]
 
 
-@njit(cache=True)
-def merge(logs: np.ndarray, defined: np.ndarray, bias: float, merged: np.ndarray) -> None:
-    """The geometric mean of distributions, each weighted by its entropy to the power -bias. All are natural logs."""
-    weights = np.zeros(len(logs))
-    several = np.count_nonzero(defined) > 1
-    for index in range(len(logs)):
-        if defined[index]:
-            entropy = 1e-12
-            for value in range(logs.shape[1] if several else 0):
-                entropy -= np.exp(logs[index, value]) * logs[index, value]
-            weights[index] = max(entropy, 1e-12) ** -bias
+@njit(cache=True, fastmath=True)
+def merge(logs: np.ndarray, entropies: np.ndarray, bias: float, merged: np.ndarray) -> float:
+    """The geometric mean of distributions, each weighted by its entropy to the power -bias. Returns its entropy.
+
+    All are in natural logs. A distribution with a negative entropy is left out.
+    """
+    weights = np.array([max(entropy, 1e-12) ** -bias if entropy >= 0 else 0.0 for entropy in entropies])
     merged[:] = 0
     for index in range(len(logs)):
-        if defined[index]:
+        if weights[index]:
             share = weights[index] / weights.sum()
             for value in range(len(merged)):
                 merged[value] += share * logs[index, value]
-    total = 0.0
+    total = weighted = 0.0
+    log, probability = 0.0, 1.0
     for value in range(len(merged)):
-        total += np.exp(merged[value])
-    merged -= np.log(total)
+        if merged[value] != log:  # Most pitches have never been seen, and share one value.
+            log, probability = merged[value], np.exp(merged[value])
+        total, weighted = total + probability, weighted + probability * log
+    for value in range(len(merged)):
+        merged[value] -= np.log(total)
+    return max(np.log(total) - weighted / total, 0.0)
+
+
+@njit(cache=True)
+def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
+    """Each mass becomes the log probability of one of the target values that share it. Returns the entropy."""
+    total, entropy = mass.sum(), 0.0
+    probability, log = 1.0, 0.0
+    for place in range(len(mass)):
+        each = mass[place] / (total * sharers[place])
+        if each != probability:
+            probability, log = each, np.log(each)
+        entropy -= sharers[place] * probability * log
+        mass[place] = log
+    return max(entropy, 0.0)
 
 
 @njit(cache=True)
@@ -155,13 +171,13 @@ def predict(
     bias: float,
     logs: np.ndarray,
     merged: np.ndarray,
-) -> None:
-    """Each viewpoint's log distribution over the target's values, and their merge.
+) -> float:
+    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned.
 
     `own_ids[v, t]` is what viewpoint `v` makes of target value `t`. A viewpoint with no `other_counts` is undefined.
     `places` is scratch space, all -1 between calls.
     """
-    values = len(merged)
+    values, entropies = len(merged), np.full(len(logs), -1.0)
     for index in range(len(logs)):
         own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]
         if not len(others):
@@ -177,16 +193,14 @@ def predict(
             places[OWN_VALUES + other] = place
         mass = np.zeros(distinct)
         _blend(states[index], counts[index], edges[index], cursors[index], rules, places, len(others), mass)
-        total = mass.sum()
-        for place in range(distinct):
-            mass[place] = np.log(mass[place] / (total * sharers[place]))
+        entropies[index] = _to_logs(mass, sharers)
         for value in range(values):
             logs[index, value] = mass[places[own[value]]]
         for value in range(values):
             places[own[value]] = -1
         for other in others:
             places[OWN_VALUES + other] = -1
-    merge(logs[:, :values], other_counts, bias, merged)
+    return merge(logs, entropies, bias, merged)
 
 
 @njit(cache=True, fastmath=True)

@@ -21,7 +21,8 @@ class _Half:
 
     def __init__(self, parts: list[Viewpoint], alphabets: Alphabets, room: int) -> None:
         self.parts, self._alphabets, self._room = parts, alphabets, room
-        self._fields = [(part.value, field_of(part.made_from)) for part in parts]
+        self._anchors = [part.anchor for part in parts]
+        self._fields = [(part.value, field_of(part.made_from), index) for index, part in enumerate(parts)]
         self.ids: dict[tuple, int] = {}
         self.candidates = functools.lru_cache(maxsize=2048)(self._candidates)
 
@@ -33,8 +34,18 @@ class _Half:
             else self.ids.get(values, self._room)
         )
 
+    def anchors(self, past: Past, tone: Tone) -> tuple:
+        # Plain loops, here and below: for one or two parts they take half the time of a comprehension.
+        anchors: tuple = ()
+        for anchor in self._anchors:
+            anchors += (anchor(past, tone),)
+        return anchors
+
     def observed(self, tone: Any, anchors: tuple) -> int:
-        return self.id_of(tuple([value(tone[field], anchor) for (value, field), anchor in zip(self._fields, anchors)]))  # noqa: B905
+        values: tuple = ()
+        for value, field, index in self._fields:
+            values += (value(tone[field], anchors[index]),)
+        return self.ids.get(values) or self.id_of(values)
 
     def _candidates(self, anchors: tuple, opening: bool, distinct: bool) -> np.ndarray:
         attributes = list(dict.fromkeys(part.made_from for part in self.parts))
@@ -62,8 +73,7 @@ class Source:
         self.other = _Half([part for part in parts if part.made_from != target], alphabets, OTHER_VALUES - 1)
 
     def anchors(self, past: Past, tone: Tone) -> tuple[tuple, tuple] | None:
-        own = tuple([part.anchor(past, tone) for part in self.own.parts])
-        other = tuple([part.anchor(past, tone) for part in self.other.parts])
+        own, other = self.own.anchors(past, tone), self.other.anchors(past, tone)
         return None if None in own or None in other else (own, other)
 
     def symbol(self, past: Past, tone: Tone) -> int:
