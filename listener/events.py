@@ -83,7 +83,8 @@ class Beat(Tagged):
         if self.beats_per_bar is not None:
             self.beats_per_bar = whole("beats_per_bar", self.beats_per_bar, 1, MAX_BEATS_PER_BAR)
         if self.written_length is not None:
-            whole("written_length", self.written_length, 0, 10_000)
+            whole("written_length", self.written_length, 0, 1_000_000)
+            self.written_length = float(self.written_length)
 
 
 class Key(Tagged):

@@ -10,7 +10,7 @@ from msgspec import Meta
 from listener import signals
 from listener.errors import InputError, nearest
 from listener.settings import Channel, Seconds, Settings, Table
-from streams.decoding import ARGUMENTS
+from streams.decoding import ARGUMENTS, REQUIRED, from_fields
 
 FORMAT = 1
 Port = Annotated[int, Meta(ge=0, le=65535)]
@@ -64,6 +64,9 @@ class OscMap(Table, frozen=True):
         for name in (*(self.arguments or ()), *self.values):
             if name not in ("_", *ARGUMENTS[self.event]):
                 raise InputError(f"{self.event} has no field {name!r}{nearest(name, ['_', *ARGUMENTS[self.event]])}")
+        from_fields(
+            self.event, dict.fromkeys(REQUIRED[self.event], 0) | self.values
+        )  # Bad values fail now, not in the show.
 
 
 class Output(Table, frozen=True):

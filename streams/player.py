@@ -45,6 +45,7 @@ class Player:
             async for event in paced(timeline(piece)):
                 self._service.take(event, SOURCE)
         self._playing = None
+        self._service.take(Panic(), SOURCE)
         self._service.report(SOURCE, True, "Finished playing")
 
     def _give_way(self, event: Event, time: float, source: str) -> None:

@@ -71,3 +71,24 @@ def test_the_size_limit_from_both_sides(tmp_path, extra):
     os.truncate(path, MAX_FILE_BYTES + extra)
     result = capped("analyze", path, "--types", "note")
     assert ("larger than 64 MB" in result.stderr, result.stdout.count("\n")) == (bool(extra), 1 - extra)
+
+
+def test_after_the_rehearsal_no_kernel_is_compiled_or_loaded():
+    script = """if True:
+        import gc, numba, trained
+        from listener.rehearsal import rehearse
+        from tests import fuzz
+
+        def loaded():
+            return {(f.__name__, len(f.signatures)) for f in gc.get_objects() if isinstance(f, numba.core.dispatcher.Dispatcher)}
+
+        rehearse([trained.load()])
+        before = loaded()
+        for target in (fuzz.osc, fuzz.raw_midi, fuzz.json_events, fuzz.midi_files):
+            fuzz.fuzz(target, 2000)
+        print(sorted(loaded() - before))
+    """
+    assert (
+        subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True).stdout
+        == "[]\n"
+    )

@@ -32,7 +32,9 @@ def frames_of(*arguments):
 
 
 @pytest.mark.parametrize(("name", "text"), [("a.abc", ABC), ("a.krn", KERN)])
-@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: text + "\n\n"])
+@pytest.mark.parametrize(
+    "saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n"), lambda text: f"My tune\n\n{text}\n\n"]
+)
 def test_text_scores_read_alike_however_they_were_saved(tmp_path, name, text, saved):
     path = tmp_path / f"é {name.upper()}"
     path.write_bytes(saved(text).encode())

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -66,6 +67,10 @@ def in_parallel(work: Callable[[T], U], jobs: Sequence[T], title: str, worthwhil
     pool = ProcessPoolExecutor(workers)
     try:
         yield from progress(pool.map(work, jobs, chunksize=max(1, min(8, len(jobs) // 50))))
+    except BrokenProcessPool:
+        raise InputError(
+            "a reading process died, perhaps for want of memory, so the corpus was not read in full"
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -46,7 +46,7 @@ def read_set(path: Path, key: KeySource = "score") -> list[Melody]:
     for number, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").split("\n"), 1):
         if line.strip():
             try:
-                row = msgspec.json.decode(line, type=_Row)
+                row = msgspec.json.decode(line, type=_Row, strict=False)
                 melodies.append(Melody(str(row.id or f"{path}#{number}"), "melody", _tones_of(row, key)))
             except ValueError as error:
                 raise InputError(f"{path}, line {number}: {error}") from error

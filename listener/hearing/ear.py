@@ -93,6 +93,7 @@ class Ear:
             case events.Panic():
                 yield from keyboard.stop_all(time)
                 self._tonality.let_go()
+                self._voices.lead = self._lead
             case events.Reset():
                 yield from self._new_piece("a reset was asked for", time)
 

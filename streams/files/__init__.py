@@ -33,6 +33,8 @@ def named(pieces: list[Piece], path: str) -> list[Piece]:
 def _read(path: Path) -> list[Piece]:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise InputError(f"it is larger than {MAX_FILE_BYTES >> 20} MB")
+    if not path.stat().st_size and path.suffix.lower() in FORMATS:
+        raise InputError("the file is empty")
     if path.is_dir():
         raise InputError("it is a folder; name the files in it")
     if path.suffix.lower() not in SUFFIXES:

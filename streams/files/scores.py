@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import io
+import itertools
 import warnings
 import zipfile
 from pathlib import Path
@@ -41,7 +42,12 @@ def _parse(path: Path) -> Any:
     if notation != "musicxml":
         lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
         if notation == "humdrum":
-            lines = [line.rstrip() for line in lines if line.strip()]
+            # A title above the spines is no part of the format, but people type one.
+            lines = [
+                line.rstrip()
+                for line in itertools.dropwhile(lambda line: not line.startswith("**"), lines)
+                if line.strip()
+            ]
         return converter.parseData("\n".join(lines), format=notation)
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:

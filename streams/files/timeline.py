@@ -12,7 +12,7 @@ from streams.files.piece import LYRIC, UNRELEASED, Piece
 DRUM_CHANNEL = 10
 MELODY_NAMES = re.compile(r"melod|vocal|voice|\blead\b|sopran|canto|cantus|gesang|singstimme", re.IGNORECASE)
 SHORTEST_NOTE_S = 0.001
-CLOSING_REST_S = 2.0
+CLOSING_REST_S, REST_S = 2.0, 1.0
 MAX_BEATS = 1_000_000
 BEAT = np.dtype([("quarter", "f8"), ("time", "f8"), ("position", "i4"), ("per_bar", "i4"), ("length", "f8")])
 
@@ -71,9 +71,7 @@ def _places(piece: Piece) -> list[events.Place | None]:
 
 def timeline(piece: Piece) -> Iterator[tuple[float, events.Event]]:
     """In time order. At one instant: releases, controllers, the beat, then new notes from the top down."""
-    part = melody_part(piece)
-    if part is not None:
-        yield 0.0, events.Lead(part=part)
+    lead, last_start = melody_part(piece), -math.inf
     notes, places = piece.notes, _places(piece)
     starts = piece.seconds(notes["start"]).round(6)
     ends = np.maximum(piece.seconds(notes["end"]), starts + SHORTEST_NOTE_S).round(6)
@@ -98,6 +96,10 @@ def timeline(piece: Piece) -> Iterator[tuple[float, events.Event]]:
             yield time, events.Beat(position, per_bar, None if piece.is_score else length)
         else:
             _, _, pitch, velocity, channel, part, marks = rows[index]
+            if kind and lead is not None:
+                if time - last_start > REST_S:  # A long rest may have started a new piece, which forgets the lead.
+                    yield time, events.Lead(part=lead)
+                last_start = time
             yield (
                 time,
                 events.Note(pitch, velocity if kind else 0, channel, part, not marks & UNRELEASED, places[index]),

@@ -17,7 +17,7 @@ from trained.melody_examples import Example, Melody, held_out, rows_of
 from trained.nets.recurrent import TorchNetwork, fast_arithmetic, matrix, optimise, restore
 
 TIME_WEIGHT = 0.3
-TUNING_NOTES, TUNING_EPOCHS, TUNING_BATCH, TUNING_RATE, TUNING_DROPOUT, TUNING_FOLDS = 60_000, 8, 400, 1e-3, 0.3, 20
+TUNING_NOTES, TUNING_EPOCHS, TUNING_BATCH, TUNING_RATE, TUNING_DROPOUT, TUNING_FOLDS = 60_000, 5, 400, 1e-3, 0.3, 20
 SMALL_CORPUS_NOTES = 2000
 
 
