@@ -4,6 +4,7 @@ import bisect
 import contextlib
 import io
 import itertools
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -13,6 +14,7 @@ from listener.errors import InputError
 from streams.files.piece import ACCENT, BAR, CONTROL, FERMATA, LYRIC, NOTE, STACCATO, TEMPO, Piece, table
 
 FORMATS = {".mxl": "musicxml", ".musicxml": "musicxml", ".xml": "musicxml", ".krn": "humdrum", ".abc": "abc"}
+HEADERS = {"humdrum": re.compile(r"\*\*"), "abc": re.compile(r"\s*([A-Za-z]:|%)")}
 MAX_UNPACKED_BYTES = 64 * 2**20
 VELOCITIES = {"ppp": 28, "pp": 38, "p": 50, "mp": 62, "mf": 74, "f": 88, "ff": 102, "fff": 114}
 MARKS = {"Fermata": FERMATA, "Staccato": STACCATO, "Staccatissimo": STACCATO, "Accent": ACCENT, "StrongAccent": ACCENT}
@@ -40,15 +42,13 @@ def _parse(path: Path) -> Any:
 
     notation = FORMATS[path.suffix.lower()]
     if notation != "musicxml":
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").split("\n")
-        if notation == "humdrum":
-            # A title above the spines is no part of the format, but people type one.
-            lines = [
-                line.rstrip()
-                for line in itertools.dropwhile(lambda line: not line.startswith("**"), lines)
-                if line.strip()
-            ]
-        return converter.parseData("\n".join(lines), format=notation)
+        lines = (line.rstrip() for line in path.read_text(encoding="utf-8-sig", errors="replace").split("\n"))
+        # People type a title above the header, and leave empty lines, which in ABC alone mean something.
+        music = itertools.dropwhile(lambda line: not HEADERS[notation].match(line), lines)
+        text = "\n".join(line for line in music if line or notation == "abc")
+        if not text:
+            raise InputError(f"it has no {'X: or K: line' if notation == 'abc' else '**kern line'}")
+        return converter.parseData(text, format=notation)
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
