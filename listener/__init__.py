@@ -4,11 +4,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from listener.errors import InputError
-from listener.events import Beat, Chord, Clock, Control, Key, Lead, Learn, Note, Panic, Reset
-from listener.settings import Settings
 
 if TYPE_CHECKING:
+    from listener.events import Beat, Chord, Clock, Control, Key, Lead, Learn, Note, Panic, Reset
     from listener.pipeline import Listener
+    from listener.settings import Settings
 
 __all__ = [
     "Beat",
@@ -28,7 +28,12 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    # Clients that only read frames should not wait for numba to load.
-    if name == "Listener":
-        return importlib.import_module("listener.pipeline").Listener
-    raise AttributeError(name)
+    # Loaded on use: a client that only reads frames should not wait for numba, nor the command line for numpy.
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(
+        importlib.import_module(
+            {"Listener": "listener.pipeline", "Settings": "listener.settings"}.get(name, "listener.events")
+        ),
+        name,
+    )

@@ -64,18 +64,20 @@ class Ear:
 
     def hear(self, event: events.Event, time: float) -> Iterator[Percept]:
         keyboard = self._keyboard
-        match event:
-            case events.Note(velocity=0):
+        if type(event) is events.Note:  # Nearly every event is one, and a match statement is slow to find that out.
+            if not event.velocity:
                 yield from keyboard.release(event, time)
-            case events.Note():
-                press = keyboard.press_of(event, time)
-                if self._voices.answers_at_once(press, self._group):
-                    yield Sung("melody", press.pitch, time, press.place, self._setting(time))
-                yield from self._strike(press)
-            case events.Chord():
-                yield from self._chord(event, time)
+                return
+            press = keyboard.press_of(event, time)
+            if self._voices.answers_at_once(press, self._group):
+                yield Sung("melody", press.pitch, time, press.place, self._setting(time))
+            yield from self._strike(press)
+            return
+        match event:
             case events.Control():
                 yield from keyboard.control(event, time)
+            case events.Chord():
+                yield from self._chord(event, time)
             case events.Beat() if self._settings.beat == "auto":
                 if self._given.beat(event, time):
                     yield from self._given_beat(event, time, only_with_music=event.written_length is not None)

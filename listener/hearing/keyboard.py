@@ -56,6 +56,7 @@ class Keyboard:
         self.sounding: dict[tuple[int, int, int], Press] = {}
         self.pitches = np.zeros((3, 128))
         """For each pitch: keys down, notes sounding and when a key last came up, without drums or unpromised notes."""
+        self._down, self._sounding, self._lifted_at = map(memoryview, self.pitches)  # Far quicker for single values.
         self.expiry = math.inf
         self.down = self.ringing = 0
         self.last_touch = self.last_sound = 0.0
@@ -124,6 +125,8 @@ class Keyboard:
     def control(self, control: Control, time: float) -> Iterator[Sound]:
         number, on, channel = control.number, control.value >= 64, control.channel
         instrument = self._masters.get(channel, channel)
+        if number == SUSTAIN and on == (instrument in self._sustained):  # A continuous pedal sends many values.
+            return
         own = [press for press in self.sounding.values() if press.instrument == instrument]
         if number == SUSTAIN and on and self._settings.pedal:
             self._sustained.add(instrument)
@@ -171,16 +174,16 @@ class Keyboard:
 
     def _count(self, press: Press, change: int) -> None:
         if press.promised and not press.drum:
-            self.pitches[SOUNDING, press.pitch] += change
+            self._sounding[press.pitch] += change
             self.ringing += change
             if press.fingers:
-                self.pitches[DOWN, press.pitch] += change
+                self._down[press.pitch] += change
                 self.down += change
 
     def _lift(self, presses: list[Press], time: float, fingers: int = 0) -> Iterator[Sound]:
         for press in presses:
             if press.fingers:
-                self.last_touch = self.pitches[LIFTED_AT, press.pitch] = time
+                self.last_touch = self._lifted_at[press.pitch] = time
             self._count(press, -1)
             press.fingers = fingers
             self._count(press, 1)

@@ -65,9 +65,13 @@ class Automata(NamedTuple):
 
 @njit(cache=True, inline="always")
 def _find(states: np.ndarray, edges: np.ndarray, state: int, symbol: int) -> int:
-    edge = states[state, FIRST_EDGE]
+    """The edge found moves to the front of its list, where common symbols then stay."""
+    edge, before = states[state, FIRST_EDGE], NONE
     while edge != NONE and edges[edge, SYMBOL] != symbol:
-        edge = edges[edge, NEXT_EDGE]
+        edge, before = edges[edge, NEXT_EDGE], edge
+    if edge != NONE and before != NONE:
+        edges[before, NEXT_EDGE], edges[edge, NEXT_EDGE] = edges[edge, NEXT_EDGE], states[state, FIRST_EDGE]
+        states[state, FIRST_EDGE] = edge
     return edge
 
 
@@ -162,7 +166,7 @@ def _learn(
         context = holding(states, cursor[TALLY], cursor[TALLY_LENGTH])
         state = cursor[TALLY] = edges[_find(states, edges, context, symbol), TARGET]
         cursor[TALLY_LENGTH] = min(cursor[TALLY_LENGTH] + 1, HORIZON)
-        while state != ROOT:
+        while weight and state != ROOT:
             left = faded(states, cursor, state, forgetting)
             counts[state, FULL] = counts[state, FULL] * left + weight
             counts[state, EXCLUDED] *= left

@@ -38,8 +38,11 @@ def cpu_seconds(service):
 
 
 def latency(data):
-    with echo_server() as echo, Served(*MONO) as service, Served(*MONO, "--no-record") as unrecorded:
-        times = round_trips({"echo": echo, "listener": service, "unrecorded": unrecorded}, 2000)
+    with Served(*MONO) as service:
+        with echo_server() as echo:
+            times = round_trips({"echo": echo, "listener": service}, 2000)
+        with Served(*MONO, "--no-record") as unrecorded:
+            recording = round_trips({"on": service, "off": unrecorded}, 1500)
         megabytes = psutil.Process(service.process.pid).memory_info().rss / 1e6
     floor = np.percentile(times["echo"][:, 0], [50, 99])
     print(f"No-model echo: median {floor[0]:.0f} us, 99th percentile {floor[1]:.0f} us")
@@ -49,7 +52,7 @@ def latency(data):
             f"OSC to {name} frame: median {median:.0f} us ({median / floor[0]:.2f}x), 99th percentile {tail:.0f} us ({tail / floor[1]:.2f}x)"
         )
     print(
-        f"The journal changes median note latency by {np.median(times['listener'][:, 0]) / np.median(times['unrecorded'][:, 0]) - 1:+.0%}; the service takes {megabytes:.0f} MB"
+        f"The journal changes median note latency by {np.median(recording['on'][:, 0]) / np.median(recording['off'][:, 0]) - 1:+.0%}; the service takes {megabytes:.0f} MB"
     )
 
 
