@@ -39,7 +39,7 @@ class Ear:
     def __init__(self, networks: Networks, settings: Settings) -> None:
         self._networks, self._settings = networks, settings
         self._keyboard, self._given = Keyboard(settings), GivenBeats()
-        self._lead = events.Lead(settings.melody_channel)
+        self._lead, self._now = events.Lead(settings.melody_channel), 0.0
         self._start_piece()
 
     def _start_piece(self) -> None:
@@ -63,7 +63,7 @@ class Ear:
         return self._tonality.key
 
     def hear(self, event: events.Event, time: float) -> Iterator[Percept]:
-        keyboard = self._keyboard
+        keyboard, self._now = self._keyboard, time
         if type(event) is events.Note:  # Nearly every event is one, and a match statement is slow to find that out.
             if not event.velocity:
                 yield from keyboard.release(event, time)
@@ -108,19 +108,15 @@ class Ear:
                 yield from self.hear(event, float(time))
 
     def deadline(self) -> float:
-        if self._group:
-            return min(self._group_closes, self._beat_due, self._keyboard.expiry)
-        return min(
-            self._beat_due,
-            self._keyboard.expiry,
-            self._tracked_beat_due(),
-            self._silences.deadline(),
-            self._piece_ends(),
-        )
+        """An open chord is closed first. What fell due meanwhile is decided then, never in the past."""
+        due = min(self._group_closes, self._beat_due, self._keyboard.expiry)
+        if not self._group:
+            due = min(due, self._tracked_beat_due(), self._silences.deadline(), self._piece_ends())
+        return max(due, self._now)
 
     def wake(self, time: float) -> Iterator[Percept]:
         """Take one step that is due. Whatever is left makes the next deadline."""
-        keyboard = self._keyboard
+        keyboard, self._now = self._keyboard, time
         if self._group_closes <= time:
             yield from self._close_group()
         elif self._beat_due <= time:

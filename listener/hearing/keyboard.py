@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -56,7 +57,9 @@ class Keyboard:
         self.sounding: dict[tuple[int, int, int], Press] = {}
         self.pitches = np.zeros((3, 128))
         """For each pitch: keys down, notes sounding and when a key last came up, without drums or unpromised notes."""
-        self._down, self._sounding, self._lifted_at = map(memoryview, self.pitches)  # Far quicker for single values.
+        # Views, which are far quicker than numpy for single values.
+        views: list[Any] = [row.data for row in self.pitches]
+        self._down, self._sounding, self._lifted_at = views
         self.expiry = math.inf
         self.down = self.ringing = 0
         self.last_touch = self.last_sound = 0.0
