@@ -55,7 +55,8 @@ def test_bad_input_is_named_and_the_service_goes_on(served):
     packets = {
         build_msg("/note", [200]).dgram: "pitch must be a number from 0 to 127",
         build_msg("/note", [float("nan")]).dgram: "nan",
-        build_msg("/Note1", [60]).dgram: "did you mean '/note'",
+        build_msg("/Notes", [60]).dgram: "did you mean '/note'",
+        build_msg("/Note1", [60]).dgram: "--osc-preset ableton",
         build_msg("/chord", ["H7"]).dgram: "not a chord symbol",
         b"note 60 100": "starts with a slash",
         note[:-4]: "missing",

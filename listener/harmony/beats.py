@@ -11,6 +11,7 @@ from listener.hearing.percepts import Pulse
 
 KEYS = [frames.Key(key % 12, "minor" if key >= 12 else "major") for key in range(24)]
 MOST_BEATS_AHEAD = 6
+SURPRISING_DRE = 2.0
 
 
 class Beats:
@@ -23,17 +24,29 @@ class Beats:
     def start_piece(self) -> None:
         self._jordan = Jordan(self._net, self._meter_bias)
         self._last: Pulse | None = None
+        self._next = np.zeros(12)
+
+    def _unreported(self, harmony: np.ndarray, last: Pulse) -> bool:
+        """A surprise that fell between beats. The net must not hear it early, or no beat would ever show it."""
+        return (
+            bool(harmony.any())
+            and min(measures.distances(known, harmony)[0] for known in (last.heard, self._next)) > SURPRISING_DRE
+        )
 
     def answer(self, pulse: Pulse, at: float) -> frames.Beat:
         """What was expected of a beat rests only on what came before it."""
         key, last, self._last = pulse.key, self._last, pulse
+        hindsight = last is None or (self._net.shape.cued and not self._unreported(pulse.earlier, last))
         if last:
-            self._jordan.hear(pulse.earlier if self._net.shape.cued else last.heard)
+            self._jordan.hear(pulse.earlier if hindsight else last.heard)
         place = next_place(last.position, last.beats_per_bar) if last else (pulse.position, pulse.beats_per_bar)
-        forecast = self._jordan.forecast(pulse.earlier_key, *place)
+        forecast = self._jordan.forecast(
+            last.key if last and self._net.shape.cued and not hindsight else pulse.earlier_key, *place
+        )
         ahead = self._jordan.look_ahead(
             pulse.heard, key, pulse.position, pulse.beats_per_bar, min(pulse.beats_per_bar, MOST_BEATS_AHEAD)
         )
+        self._next = ahead[0]
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
         dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
         strength, specificity = measures.describe(expected)

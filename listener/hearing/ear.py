@@ -120,6 +120,9 @@ class Ear:
         if self._group_closes <= time:
             yield from self._close_group()
         elif self._beat_due <= time:
+            yield from (
+                self._close_group() if self._group else ()
+            )  # The last notes of a rolled chord belong to this beat.
             yield from self._pulse(time)
         elif keyboard.expiry <= time:
             yield from keyboard.expire(time)
@@ -169,6 +172,7 @@ class Ear:
         yield from self._interpret(pitched, self._senses.observe(pitched, drums, time), time)
 
     def _interpret(self, pitched: list[Press], cues: Cues, time: float) -> Iterator[Percept]:
+        change = None
         if pitched:
             for voice, press in self._voices.choose(pitched, cues):
                 yield Sung(voice, press.pitch, press.time, press.place, self._setting(time))
@@ -177,7 +181,7 @@ class Ear:
             if change:
                 yield change
         self._given.check(time)
-        if self._rhythm.hear(cues.rhythm, time) and time > self._given.until and self._tick is None:
+        if self._rhythm.hear(cues.rhythm, time, change is not None) and time > self._given.until and self._tick is None:
             self._tick, self._beat_due = _Tick(time, self._rhythm.period), time + BEAT_DECIDED_AFTER_S
 
     def _given_beat(self, beat: events.Beat, time: float, only_with_music: bool) -> Iterator[Percept]:

@@ -10,7 +10,7 @@ from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, 
 from listener.network import Network, Running, softmax
 
 ON_BEAT, ON_TIME_BONUS, SOONEST = 0.45, 0.1, 0.3
-OVERDUE_BONUS = 0.2
+OVERDUE_BONUS, DUE = 0.2, 0.85
 UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
 CARRIED_BEATS, CARRIED_S = 4, 2.5
 SAME_ONSET_S = 0.1
@@ -49,7 +49,7 @@ class Rhythm:
         self._unsteadiness, self._waiting = 0.0, False
         self._places = np.ones(len(PLACES))
 
-    def hear(self, cues: np.ndarray, time: float) -> bool:
+    def hear(self, cues: np.ndarray, time: float, new_chord: bool) -> bool:
         """Whether this onset is a beat."""
         places, period, wait, struck = _read(self._network.step(cues)[0])
         self._onset, self._places = time, places[:OFF_BEAT]
@@ -61,6 +61,8 @@ class Rhythm:
             1 - places.item(OFF_BEAT) + ON_TIME_BONUS * (miss < 0.12) + OVERDUE_BONUS * (elapsed > 1.5 * self.period)
             > ON_BEAT
         )
+        # A change of harmony that comes when a beat is due is a beat, however oddly it is timed.
+        likely |= new_chord and elapsed > DUE * self.period
         is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
         if is_beat:
             self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)

@@ -13,7 +13,8 @@ from listener.network import Network, Running, softmax
 from listener.theory import CHORD_TONES, QUALITIES, chord_of, exact_chord, named_chord
 
 KEY_MARGIN, KEY_SMOOTHING = 0.15, 0.3
-NEW_CHORD, NEW_COLOUR = 0.45, 0.7
+NEW_CHORD, NEW_COLOUR, RULED_OUT = 0.45, 0.7, 0.1
+ROLL_S = 0.15
 GIVEN_CHORD_S = 10.0
 TRIADS = np.array([quality.triad for quality in QUALITIES])
 SILENT = np.zeros(12)
@@ -44,8 +45,13 @@ def _decide(
             else triads[triad, root] > new_chord + 0.1
         )
     else:
-        sure = triads[:, root].sum() > new_chord
+        # A chord that the notes have ruled out must go, even if its successor is not yet certain.
+        sure = triads[:, root].sum() > new_chord or (chord >= 0 and triads[:, chord % 12].sum() < RULED_OUT)
     return key, int(12 * quality + root) if sure else chord, (chords.reshape(-1, 1) * CHORD_TONES).sum(axis=0)
+
+
+def _exactly(pitches: list[int], otherwise: int) -> int:
+    return exact_chord(sum({1 << pitch % 12 for pitch in pitches}), min(pitches) % 12, otherwise)
 
 
 class Tonality:
@@ -96,7 +102,7 @@ class Tonality:
             self._given_until = -1.0
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
-            self._chord = self._spelt_out(presses, chord)
+            self._chord = self._spelt_out(chord, time)
         stated = CHORD_TONES[self._chord] if time <= self._given_until and self._chord >= 0 else harmony
         self._recent.append((time, stated, self.key))
         self._latest = cues[1]
@@ -105,11 +111,19 @@ class Tonality:
         self._announced = self._chord
         return Change(self._chord, self.key, time)
 
-    def _spelt_out(self, presses: list[Press], guess: int) -> int:
-        """A block that sounds alone and is exactly one chord needs no guessing."""
-        if len(presses) < 3 or self._keyboard.ringing > len(presses):
+    def _spelt_out(self, guess: int, time: float) -> int:
+        """A block or rolled chord that sounds alone, and is exactly one chord, needs no guessing."""
+        if len(self._keyboard.sounding) < 3:
             return guess
-        return exact_chord(sum({1 << press.pitch % 12 for press in presses}), presses[-1].pitch % 12, guess)
+        struck = [
+            press.pitch for press in self._keyboard.sounding.values() if press.time > time - ROLL_S and not press.drum
+        ]
+        if len(struck) < max(3, self._keyboard.ringing):
+            return guess
+        # A first note that clashes with a later one is a grace note.
+        if len(struck) > 3 and any(abs(pitch - struck[0]) == 1 for pitch in struck):
+            guess = _exactly(struck[1:], guess)
+        return _exactly(struck, guess)
 
     def before(self, time: float) -> tuple[float, np.ndarray, int]:
         """The last onset up to this time, with its harmony and key."""
