@@ -269,8 +269,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     # Nothing here gains from BLAS threads, and they cost start-up time and memory.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # The memories are large arrays that fill slowly. Huge pages would commit 60 MB of them at once, and pause to clear it.
-    os.environ.setdefault("NUMPY_MADVISE_HUGEPAGE", "0")
     try:
         return importlib.import_module(f"clients.commands.{options.command}").run(options) or 0
     except BrokenPipeError:

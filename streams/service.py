@@ -121,8 +121,8 @@ class Service:
         for frame in said:
             data = encode(frame)
             hub.queue(type(frame), data)
-            if type(frame) is frames.Note:
-                hub.hurry()  # The answer leaves before the listener has learnt from it.
+            if type(frame) is frames.Note or type(frame) is frames.Expect:
+                hub.hurry()  # Each leaves before the work that follows it.
             batch.append((frame, data))
         if batch:
             hub.send()

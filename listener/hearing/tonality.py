@@ -50,10 +50,6 @@ def _decide(
     return key, int(12 * quality + root) if sure else chord, (chords.reshape(-1, 1) * CHORD_TONES).sum(axis=0)
 
 
-def _exactly(pitches: list[int], otherwise: int) -> int:
-    return exact_chord(sum({1 << pitch % 12 for pitch in pitches}), min(pitches) % 12, otherwise)
-
-
 class Tonality:
     def __init__(self, network: Network, keyboard: Keyboard, fixed_key: int | None) -> None:
         self._network, self._keyboard, self.fixed_key = Running(network, 12), keyboard, fixed_key
@@ -120,10 +116,7 @@ class Tonality:
         ]
         if len(struck) < max(3, self._keyboard.ringing):
             return guess
-        # A first note that clashes with a later one is a grace note.
-        if len(struck) > 3 and any(abs(pitch - struck[0]) == 1 for pitch in struck):
-            guess = _exactly(struck[1:], guess)
-        return _exactly(struck, guess)
+        return exact_chord(sum({1 << pitch % 12 for pitch in struck}), min(struck) % 12, guess)
 
     def before(self, time: float) -> tuple[float, np.ndarray, int]:
         """The last onset up to this time, with its harmony and key."""

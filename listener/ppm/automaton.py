@@ -6,6 +6,8 @@ update-excluded count is the number of distinct symbols seen before that string,
 longest string and is stored for that one.
 """
 
+import math
+import mmap
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -24,6 +26,13 @@ STATES, EDGES, CLOCK, WRITE, TALLY, TALLY_LENGTH, READ, READ_LENGTH, SYMBOLS_REA
 COPY_ROWS = 2048
 
 
+def _untouched(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """Zeros that cost no memory until they are written. np.zeros may clear them all, or commit a huge page at a time."""
+    return np.frombuffer(
+        mmap.mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, access=mmap.ACCESS_COPY), dtype
+    ).reshape(shape)
+
+
 class Automata(NamedTuple):
     """One automaton per viewpoint, along the first axis."""
 
@@ -34,14 +43,14 @@ class Automata(NamedTuple):
 
     @classmethod
     def empty(cls, viewpoints: int, symbols: int, beyond: "Automata | None" = None) -> "Automata":
-        """Room for `symbols` more than `beyond` holds. Pages that are never touched cost no memory."""
+        """Room for `symbols` more than `beyond` holds."""
         states, edges = (0, 0) if beyond is None else beyond.cursors[:, [STATES, EDGES]].max(axis=0)
         # New symbols may also split each state that is already there, and a split copies the state's edges.
         rows = int(states) + 2 * symbols + 2, int(edges) * 2 + 3 * symbols + 2
         automata = cls(
-            np.zeros((viewpoints, rows[0], 4), np.int32),
-            np.zeros((viewpoints, rows[0], 2), np.float32),
-            np.zeros((viewpoints, rows[1], 3), np.int32),
+            _untouched((viewpoints, rows[0], 4), np.int32),
+            _untouched((viewpoints, rows[0], 2), np.float32),
+            _untouched((viewpoints, rows[1], 3), np.int32),
             np.zeros((viewpoints, 9), np.int64),
         )
         automata.clear()

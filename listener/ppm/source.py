@@ -49,9 +49,15 @@ class _Half:
 
     def _candidates(self, anchors: tuple, opening: bool, distinct: bool) -> np.ndarray:
         attributes = list(dict.fromkeys(part.made_from for part in self.parts))
-        ids = []
-        for tried in itertools.product(*(alphabet(self._alphabets, attribute, opening) for attribute in attributes)):
-            ids.append(self.observed(dict(zip(map(field_of, attributes), tried, strict=True)), anchors))
+        tried = list(itertools.product(*(alphabet(self._alphabets, attribute, opening) for attribute in attributes)))
+        places = [attributes.index(part.made_from) for part in self.parts]
+        columns = [
+            [part.value(row[place], anchor) for row in tried]
+            for part, place, anchor in zip(self.parts, places, anchors, strict=True)
+        ]
+        ids = [
+            self.ids.get(values) or self.id_of(values) for values in (zip(*columns, strict=True) if columns else [()])
+        ]
         if distinct and len(set(ids)) > MAX_COMBINATIONS:
             raise InputError(
                 f"a link of {', '.join(attributes)} has more than {MAX_COMBINATIONS} values; quantise the music"
