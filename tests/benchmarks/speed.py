@@ -1,6 +1,6 @@
 """Speed and staying power, each ratio from one run: python -m tests.benchmarks.speed DATA [PART...]
 
-The parts are latency, outputs, mqtt, inputs, audience, dense, snapshot, analysis, start and soak.
+The parts are latency, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start and soak.
 """
 
 import contextlib
@@ -9,6 +9,7 @@ import random
 import resource
 import selectors
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
@@ -21,10 +22,11 @@ from pythonosc.osc_message_builder import build_msg
 
 from listener import Note, lessons
 from streams import files
+from streams.state.journal import opened
 from streams.state.writer import SNAPSHOT_LESSONS, Writer
 from tests.benchmarks.wire import drain, echo_server, raw_subscriber, round_trips, wait_for, wandering
 from tests.broker import Mosquitto
-from tests.harness import TUNE, Served, command, eventually, jack_server, listener_of
+from tests.harness import COMMAND, TUNE, Served, command, eventually, jack_server, listener_of
 
 MONO = ("--texture", "mono", "--midi", "none")
 
@@ -254,6 +256,26 @@ def snapshot(data):
         )
 
 
+def disk(data):
+    """A minute of concert playing, sent in real time."""
+    piece = performance(data, 3)
+    with (
+        tempfile.TemporaryDirectory() as folder, Served("--midi", "none", "--state", folder) as service,
+        subprocess.Popen(
+            [*COMMAND, "play", piece.name, "--port", str(service.port)], stdout=subprocess.DEVNULL
+        ) as player,
+    ):
+        with opened(Path(folder)) as journal:
+            empty = journal.size()
+            time.sleep(60)
+            grown, (take,) = journal.size() - empty, journal.performances()
+        player.terminate()
+    hourly = 3600 * grown / (take.end - take.start)
+    print(
+        f"Recording {take.notes / (take.end - take.start):.0f} notes a second takes {hourly / 1e6:.1f} MB an hour: 20 GB holds a year of {20e9 / 365 / hourly:.1f} hours a day"
+    )
+
+
 def timed(*arguments):
     start = time.perf_counter()
     command(*arguments, check=True)
@@ -295,7 +317,7 @@ def soak(data):
         )
 
 
-PARTS = [latency, outputs, mqtt, inputs, audience, dense, snapshot, analysis, start, soak]
+PARTS = [latency, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak]
 
 if __name__ == "__main__":
     for part in PARTS:
