@@ -260,7 +260,8 @@ def disk(data):
     """A minute of concert playing, sent in real time."""
     piece = performance(data, 3)
     with (
-        tempfile.TemporaryDirectory() as folder, Served("--midi", "none", "--state", folder) as service,
+        tempfile.TemporaryDirectory() as folder,
+        Served("--midi", "none", "--state", folder) as service,
         subprocess.Popen(
             [*COMMAND, "play", piece.name, "--port", str(service.port)], stdout=subprocess.DEVNULL
         ) as player,
