@@ -172,6 +172,13 @@ def test_a_phone_without_web_midi_fits_and_says_why(browser, served):
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
+def test_a_window_with_no_room_for_the_roll_recovers(browser, served):
+    with opened(browser, served.page + "?overlay=1", viewport={"width": 400, "height": 30}) as page:
+        play(served, TUNE)
+        page.set_viewport_size({"width": 1280, "height": 720})
+        eventually(lambda: pixels(page, 0.79, 0.95)["bright"] > 300)
+
+
 @pytest.mark.parametrize(("fragment", "controls"), [("", False), ("#token=open-sesame", True)])
 def test_only_a_client_with_the_token_sees_controls(browser, fragment, controls):
     with (
