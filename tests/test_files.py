@@ -91,6 +91,20 @@ def test_a_data_byte_over_127_is_clipped_and_an_unreleased_note_is_kept(tmp_path
     assert piece.notes["velocity"].tolist() == [127] and piece.warnings == ["data bytes over 127 were clipped"]
 
 
+@pytest.mark.parametrize("name", ["a.musicxml", "A.MXL"])
+def test_a_metronome_mark_with_no_unit_gives_way_to_the_sounded_tempo(tmp_path, name):
+    score = """<score-partwise><part-list><score-part id="P1"/></part-list><part id="P1"><measure number="1">
+        <attributes><divisions>1</divisions></attributes>
+        <direction><direction-type><metronome><beat-unit/><per-minute>76</per-minute></metronome></direction-type>
+        <sound tempo="30"/></direction>
+        <note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note></measure></part></score-partwise>"""
+    (tmp_path / "a.musicxml").write_text(score, encoding="utf-16")
+    with zipfile.ZipFile(tmp_path / "A.MXL", "w") as archive:
+        archive.writestr("score.xml", score)
+    piece = files.read(tmp_path / name)[0]
+    assert piece.seconds(piece.notes["end"]).tolist() == [2]
+
+
 def test_timecode_files_are_timed_in_frames(tmp_path):
     piece = files.read(raw_midi(tmp_path / "a.mid", "00 90 3C 40 64 3C 00", division=(256 - 25) << 8 | 40))[0]
     assert piece.seconds(piece.notes["end"]).tolist() == [0.1]

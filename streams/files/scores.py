@@ -9,6 +9,7 @@ import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from listener.errors import InputError
 from streams.files.piece import ACCENT, BAR, CONTROL, FERMATA, LYRIC, NOTE, STACCATO, TEMPO, Piece, table
@@ -49,11 +50,22 @@ def _parse(path: Path) -> Any:
         if not text:
             raise InputError(f"it has no {'X: or K: line' if notation == 'abc' else '**kern line'}")
         return converter.parseData(text, format=notation)
-    if zipfile.is_zipfile(path):
+    return converter.parseData(_musicxml(path), format=notation)
+
+
+def _musicxml(path: Path) -> str:
+    """Without metronome marks that name no unit, which MuseScore writes and music21 cannot read."""
+    from music21.converter import ArchiveManager
+
+    packed = zipfile.is_zipfile(path)
+    if packed:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
-    return converter.parseFile(path, format=notation, forceSource=True, storePickle=False)
+    score = ElementTree.fromstring(ArchiveManager(path).getData() or "" if packed else path.read_bytes())
+    for direction in score.iter("direction-type"):
+        direction[:] = [mark for mark in direction if mark.findtext("beat-unit") != ""]
+    return ElementTree.tostring(score, "unicode")
 
 
 def _piece(name: str, score: Any) -> Piece:
