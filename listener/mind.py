@@ -23,7 +23,7 @@ class Mind:
         }
         self.voices = {name: Voice(name, model.name, expecter, stamps) for name, expecter in expecters.items()}
         self.beats = Beats(model.name, model.jordan, settings.meter_bias, stamps)
-        self.chords = chords.Chords(model.name, model.chords, stamps)
+        self.chords = chords.Chords(model.name, model.chords, model.progression, stamps)
         self.learns = model.learns or bool(settings.learn)
         self.set_learning(settings.learn is not False)
         if model.lessons is not None:

@@ -31,6 +31,8 @@ class Quality(NamedTuple):
     roman: str
     triad: int
     """The index of the triad that it extends."""
+    colours: int | None = None
+    """For a ninth, a bare fifth and the like: the index of the plain quality that it stands in for."""
 
 
 QUALITIES = (
@@ -45,7 +47,20 @@ QUALITIES = (
     Quality("dim7", (0, 3, 6, 9), "dim7", "o7", 2),
     Quality("sus4", (0, 5, 7), "sus4", "sus4", 9),
     Quality("sus2", (0, 2, 7), "sus2", "sus2", 10),
+    Quality("5", (0, 7), "5", "(5)", 0, 0),
+    Quality("add9", (0, 4, 7, 2), "add9", "add9", 0, 0),
+    Quality("9", (0, 4, 7, 10, 2), "9", "9", 0, 4),
+    Quality("7b9", (0, 4, 7, 10, 1), "7b9", "7b9", 0, 4),
+    Quality("7#9", (0, 4, 7, 10, 3), "7#9", "7#9", 0, 4),
+    Quality("13", (0, 4, 7, 10, 2, 9), "13", "13", 0, 4),
+    Quality("maj9", (0, 4, 7, 11, 2), "maj9", "maj9", 0, 5),
+    Quality("min9", (0, 3, 7, 10, 2), "m9", "9", 1, 6),
+    Quality("7sus4", (0, 5, 7, 10), "7sus4", "7sus4", 9, 9),
+    Quality("9sus4", (0, 5, 7, 10, 2), "9sus4", "9sus4", 9, 9),
 )
+PLAIN_QUALITIES = sum(quality.colours is None for quality in QUALITIES)
+PLAIN_CHORDS = 12 * PLAIN_QUALITIES
+"""The networks know only these. A coloured chord is named when it is stated, or struck whole over its root."""
 CHORDS = 12 * len(QUALITIES)
 """A chord is the number 12 * quality + root, and a key 12 * minor + tonic."""
 CHORD_TONES = np.array(
@@ -88,32 +103,39 @@ def roman(chord: int, key: int) -> str:
     numeral = NUMERALS[key // 12][(chord - key) % 12]
     if quality.triad == 2 and numeral == "#VII":
         numeral = "VII"  # The leading note's chord is written the same in both modes.
-    return (numeral.lower() if 3 in quality.intervals else numeral) + quality.roman
+    return (numeral.lower() if quality.triad in (1, 2) else numeral) + quality.roman
 
 
-def nearest_chord(pitch_classes: Iterable[int], root: int) -> int:
+def plain(chord: int) -> int:
+    """The chord without its colour. No chord, -1, stays as it is."""
+    return chord if chord < PLAIN_CHORDS else 12 * (QUALITIES[chord // 12].colours or 0) + chord % 12
+
+
+def nearest_chord(pitch_classes: Iterable[int], root: int, among: int = PLAIN_CHORDS) -> int:
     """The chord on this root that differs least from these pitch classes."""
     wanted = np.isin(np.arange(12), [pitch % 12 for pitch in pitch_classes])
-    return 12 * int(np.abs(CHORD_TONES[root::12] - wanted).sum(axis=1).argmin()) + root
+    return 12 * int(np.abs(CHORD_TONES[root:among:12] - wanted).sum(axis=1).argmin()) + root
 
 
-def chord_of(pitches: list[int]) -> int:
+def chord_of(pitches: list[int], among: int = CHORDS) -> int:
     """The chord that differs least from these pitches, rooted on the bass where there is a choice."""
-    wanted = np.isin(np.arange(12), np.array(pitches) % 12)
+    wanted, chords = np.isin(np.arange(12), np.array(pitches) % 12), np.arange(CHORDS)
     extra, missing = (wanted > CHORD_TONES).sum(axis=1), (wanted < CHORD_TONES).sum(axis=1)
-    return int(np.argmin(extra + 1.1 * missing + 0.6 * (np.arange(CHORDS) % 12 != min(pitches) % 12)))
+    inverted = (chords % 12 != min(pitches) % 12) * np.where(chords < PLAIN_CHORDS, 0.6, 12)
+    return int(np.argmin((extra + 1.1 * missing + inverted)[:among]))
 
 
-def exact_chord(bits: int, bass: int, otherwise: int) -> int:
-    """The chord with just these pitch classes. Where several have them, the bass decides."""
+def exact_chord(bits: int, bass: int) -> int | None:
+    """The chord with just these pitch classes. Where several have them, or it is coloured, the bass must be its root."""
     chords = _BY_BITS.get(bits, ())
-    return chords[0] if len(chords) == 1 else next((chord for chord in chords if chord % 12 == bass), otherwise)
+    if len(chords) == 1 and chords[0] < PLAIN_CHORDS:
+        return chords[0]
+    return next((chord for chord in chords if chord % 12 == bass), None) if bits.bit_count() > 2 else None
 
 
 def named_chord(symbol: str) -> int:
-    """Ninths and beyond colour a chord; they do not change what it is called here."""
     _, root, *above = voicing(symbol)
-    return nearest_chord([root, *(pitch for pitch in above if pitch < root + 12)], root % 12)
+    return nearest_chord([root, *above], root % 12, CHORDS)
 
 
 def voicing(symbol: str) -> list[int]:
@@ -133,7 +155,11 @@ def voicing(symbol: str) -> list[int]:
         tones |= {9, 14} if top == "69" else {9}
     elif top not in ("", "5"):
         major = match["major"] or triad in ("maj", "Maj", "M", "Δ")
-        tones |= {11 if major else 9 if triad in ("dim", "o", "°") else 10, _DEGREES.get(top, 0)}
+        tones |= {
+            11 if major else 9 if triad in ("dim", "o", "°") else 10,
+            _DEGREES.get(top, 0),
+            0 if top == "7" else _DEGREES["9"],
+        }
     for change, degree in re.findall(r"(sus|add|#|b)(\d*)", match["changes"]):
         if change == "sus":
             tones = tones - {third} | {2 if degree == "2" else 5}

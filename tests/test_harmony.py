@@ -106,6 +106,11 @@ def test_a_progression_that_repeats_stops_being_surprising():
     )
 
 
+def test_a_ninth_is_named_and_is_rarer_than_its_plain_chord():
+    coloured, usual = (heard(sheet(f"C F Dm {last}", key="C"), "chord")[-1] for last in ("G7#9", "G7"))
+    assert (coloured.root, coloured.quality, coloured.roman) == (7, "7#9", "V7#9") and coloured.ic > usual.ic + 2
+
+
 def test_haydns_b_major_chord_is_the_peak_and_a_silence_follows(haydn):
     beats, silences = benchmark.haydn(haydn)
     assert (

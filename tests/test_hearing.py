@@ -114,7 +114,10 @@ def test_an_arpeggio_is_a_chord():
     assert [chord.name for chord in heard(melody([60, 64, 67, 72], 0.12), "chord")] == ["C"]
 
 
-@pytest.mark.parametrize("name", ["C", "Ebm", "F#dim", "G7", "Abmaj7", "Dm7", "Bm7b5", "C#dim7", "Eaug", "Asus4"])
+@pytest.mark.parametrize(
+    "name",
+    ["C", "Ebm", "F#dim", "G7", "Abmaj7", "Dm7", "Bm7b5", "C#dim7", "Eaug", "Asus4", "Fadd9", "E7#9", "Dm9", "G9sus4"],
+)
 def test_block_chords_are_named_and_so_are_stated_ones(name):
     assert heard(chords([*CADENCE, voicing(name)]), "chord")[-1].name == name
     assert [chord.name for chord in heard([(0, Chord(name=name))], "chord")] == [name]
@@ -127,11 +130,13 @@ def test_chord_symbols_as_people_write_them():
         "CM7": "Cmaj7",
         "C-7": "Cm7",
         "Cø": "Cm7b5",
-        "B♭9": "Bb7",
+        "B♭9": "Bb9",
         "Am/C": "Am",
-        "G7(b9)": "G7",
+        "G7(b9)": "G7b9",
         "a:min": "Am",
-        "Dadd9": "D",
+        "D7sus": "D7sus4",
+        "E5": "E5",
+        "F13": "F13",
     }
     assert {symbol: chord_name(named_chord(symbol)) for symbol in names} == names
     with pytest.raises(InputError, match="not a chord symbol"):

@@ -13,6 +13,7 @@ from pythonosc.osc_message_builder import build_msg
 from websockets.exceptions import InvalidStatus
 
 from listener import Note
+from tests.benchmarks.wire import raw_subscriber
 from tests.harness import COMMAND, TUNE, Served, command, eventually, heard
 
 
@@ -81,11 +82,7 @@ def test_bad_input_is_named_and_the_service_goes_on(served):
 
 
 def test_a_subscriber_that_never_reads_costs_the_others_nothing(served):
-    stalled = socket.create_connection(("127.0.0.1", served.port))
-    stalled.sendall(
-        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{served.port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-        "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n".encode()
-    )
+    stalled = raw_subscriber(served)
 
     def is_connected():
         return any(

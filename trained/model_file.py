@@ -22,7 +22,7 @@ from listener.melody import line, net
 from listener.ppm.automaton import BREAK, SKIP
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from streams.state.snapshot import write_whole
+from streams.disk import write_whole
 
 FORMAT = 1
 MAX_BYTES = 512 * 2**20
@@ -110,7 +110,7 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
         return JordanNet(msgspec.convert(settings, Shape), weights)
     if name == "voices":
         return picker.PickerNet(msgspec.convert(settings, picker.Shape), weights)
-    if name in Networks._fields:
+    if name in (*Networks._fields, "progression"):
         return network.Network(msgspec.convert(settings, network.Shape), weights)
     raise InputError(f"it has an unknown part, {name!r}")
 

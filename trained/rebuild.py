@@ -9,12 +9,13 @@ import torch
 
 from trained import model_file, store
 from trained.model_file import Card, Parts
-from trained.recipes import counting, harmony, hearing, melody
+from trained.recipes import chords, counting, harmony, hearing, melody
 
 # In order: harmony and melody learn from what the hearing networks deliver.
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     **{name: functools.partial(hearing.network, name) for name in hearing.CARDS},
     "harmony": harmony.concert,
+    "chords": chords.chord_models,
     "berger-gang": harmony.berger_gang,
     "default": melody.default,
     "lieder": counting.lieder,

@@ -13,7 +13,8 @@ from trained.model_file import Card, Parts
 
 SHIPPED = Path(__file__).parent / "shipped"
 SUFFIX = ".safetensors"
-DEFAULT_FILES = ("default", "harmony", *Networks._fields)
+MIND_FILES = ("default", "harmony", "chords")
+DEFAULT_FILES = (*MIND_FILES, *Networks._fields)
 
 
 def shipped_names() -> list[str]:
@@ -55,7 +56,7 @@ def hearing() -> Networks:
 def load(name: str | Path) -> Model:
     path = locate(name)
     card, own = _shipped(path.stem) if path.parent == SHIPPED else model_file.read(path)
-    parts = {**_shipped("default")[1], **_shipped("harmony")[1]}
+    parts = {name: part for file in MIND_FILES for name, part in _shipped(file)[1].items()}
     if "melody" in own:  # A network belongs with the counts that it learnt to merge.
         parts.pop("network", None)
     # Hearing is shared by all listeners, so no model brings its own.

@@ -75,7 +75,7 @@ class Ear:
             return
         match event:
             case events.Control():
-                yield from keyboard.control(event, time)
+                yield from keyboard.hear(event, time)
             case events.Chord():
                 yield from self._chord(event, time)
             case events.Beat() if self._settings.beat == "auto":
@@ -93,7 +93,7 @@ class Ear:
                 # A part is one file's hint: it ends with the piece, and yields to a channel that the user named.
                 self._voices.lead = self._lead if self._lead.channel else event
             case events.Panic():
-                yield from keyboard.stop_all(time)
+                yield from keyboard.hear(event, time)
                 self._tonality.let_go()
                 self._voices.lead = self._lead
             case events.Reset():

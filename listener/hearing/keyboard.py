@@ -74,7 +74,7 @@ class Keyboard:
                 yield from self.stop_given(time)
                 yield from (sound for press in self.presses_of(event, time) for sound in self.press(press))
             case Control():
-                yield from self.control(event, time)
+                yield from self._control(event, time)
             case Panic() | Reset():
                 yield from self.stop_all(time)
 
@@ -125,7 +125,7 @@ class Keyboard:
         if press and press.fingers:
             yield from self._lift([press], time, press.fingers - 1)
 
-    def control(self, control: Control, time: float) -> Iterator[Sound]:
+    def _control(self, control: Control, time: float) -> Iterator[Sound]:
         number, on, channel = control.number, control.value >= 64, control.channel
         instrument = self._masters.get(channel, channel)
         if number == SUSTAIN and on == (instrument in self._sustained):  # A continuous pedal sends many values.

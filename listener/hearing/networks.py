@@ -8,7 +8,7 @@ from listener.errors import InputError
 from listener.hearing import senses
 from listener.hearing.picker import PickerNet
 from listener.network import Network
-from listener.theory import QUALITIES
+from listener.theory import PLAIN_QUALITIES
 
 # The rhythm network: the onset's place in the bar, or none; the beat's length; the wait to the next beat;
 # and whether that beat will have an onset. Training also asks for the onset's phase within its beat.
@@ -20,7 +20,7 @@ OFF_BEAT = len(PLACES)
 
 SIZES = {
     "rhythm": (senses.RHYTHM_CUES, STRUCK + 1),
-    "tonality": (12 * senses.CHROMAS + senses.TONAL_EXTRAS, 2 + len(QUALITIES)),  # Major, minor, then each chord.
+    "tonality": (12 * senses.CHROMAS + senses.TONAL_EXTRAS, 2 + PLAIN_QUALITIES),  # Major, minor, then each chord.
 }
 
 

@@ -10,13 +10,22 @@ from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.percepts import Change
 from listener.hearing.senses import turned
 from listener.network import Network, Running, softmax
-from listener.theory import CHORD_TONES, QUALITIES, chord_of, exact_chord, named_chord
+from listener.theory import (
+    CHORD_TONES,
+    PLAIN_CHORDS,
+    PLAIN_QUALITIES,
+    QUALITIES,
+    chord_of,
+    exact_chord,
+    named_chord,
+    plain,
+)
 
 KEY_MARGIN, KEY_SMOOTHING = 0.15, 0.3
 NEW_CHORD, NEW_COLOUR, RULED_OUT = 0.45, 0.7, 0.1
 ROLL_S = 0.15
 GIVEN_CHORD_S = 10.0
-TRIADS = np.array([quality.triad for quality in QUALITIES])
+TRIADS = np.array([quality.triad for quality in QUALITIES[:PLAIN_QUALITIES]])
 SILENT = np.zeros(12)
 
 
@@ -47,7 +56,11 @@ def _decide(
     else:
         # A chord that the notes have ruled out must go, even if its successor is not yet certain.
         sure = triads[:, root].sum() > new_chord or (chord >= 0 and triads[:, chord % 12].sum() < RULED_OUT)
-    return key, int(12 * quality + root) if sure else chord, (chords.reshape(-1, 1) * CHORD_TONES).sum(axis=0)
+    return (
+        key,
+        int(12 * quality + root) if sure else chord,
+        (chords.reshape(-1, 1) * CHORD_TONES[:PLAIN_CHORDS]).sum(axis=0),
+    )
 
 
 class Tonality:
@@ -66,7 +79,8 @@ class Tonality:
 
     @property
     def chord(self) -> int:
-        return self._chord
+        """Without its colour, as the networks know it."""
+        return plain(self._chord)
 
     def give(self, chord: Chord, time: float) -> None:
         """A stated chord is taken at its word."""
@@ -89,7 +103,7 @@ class Tonality:
             self._keys,
             KEY_SMOOTHING if settled else 1.0,
             self._key,
-            self._chord,
+            self.chord,
             KEY_MARGIN * settled,
             NEW_CHORD,
         )
@@ -98,8 +112,10 @@ class Tonality:
             self._given_until = -1.0
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
-            self._chord = self._spelt_out(chord, time)
-        stated = CHORD_TONES[self._chord] if time <= self._given_until and self._chord >= 0 else harmony
+            spelt = self._spelt_out(time)
+            # A colour lasts as long as the network hears the same plain chord.
+            self._chord = spelt if spelt is not None else self._chord if chord == self.chord else chord
+        stated = CHORD_TONES[self.chord] if time <= self._given_until and self._chord >= 0 else harmony
         self._recent.append((time, stated, self.key))
         self._latest = cues[1]
         if self._chord in (self._announced, -1):
@@ -107,16 +123,16 @@ class Tonality:
         self._announced = self._chord
         return Change(self._chord, self.key, time)
 
-    def _spelt_out(self, guess: int, time: float) -> int:
+    def _spelt_out(self, time: float) -> int | None:
         """A block or rolled chord that sounds alone, and is exactly one chord, needs no guessing."""
         if len(self._keyboard.sounding) < 3:
-            return guess
+            return None
         struck = [
             press.pitch for press in self._keyboard.sounding.values() if press.time > time - ROLL_S and not press.drum
         ]
         if len(struck) < max(3, self._keyboard.ringing):
-            return guess
-        return exact_chord(sum({1 << pitch % 12 for pitch in struck}), min(struck) % 12, guess)
+            return None
+        return exact_chord(sum({1 << pitch % 12 for pitch in struck}), min(struck) % 12)
 
     def before(self, time: float) -> tuple[float, np.ndarray, int]:
         """The last onset up to this time, with its harmony and key."""
@@ -133,4 +149,4 @@ class Tonality:
             and time - self._keyboard.last_sound > 0.9 * period
         ):
             return SILENT
-        return CHORD_TONES[self._chord] if self._chord >= 0 else (self._latest > 0).astype(float)
+        return CHORD_TONES[self.chord] if self._chord >= 0 else (self._latest > 0).astype(float)

@@ -1,6 +1,5 @@
 """A memory's recent lessons in one small file. It spares a restart the journal, and outlives a full or damaged one."""
 
-import os
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +10,7 @@ import safetensors
 import safetensors.numpy
 
 from listener import lessons
+from streams.disk import write_whole
 from streams.logs import log
 from streams.state.journal import Journal, Memory
 
@@ -25,19 +25,6 @@ class Snapshot(NamedTuple):
     row: int
     """The journal's last row of lessons that it includes."""
     lessons: np.ndarray
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """The file is its old self or its new self, whenever the power fails."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as out:
-            out.write(data)
-            out.flush()
-            os.fsync(out.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def write(folder: Path, snapshot: Snapshot) -> None:

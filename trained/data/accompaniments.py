@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numpy.random import Generator
 
-from listener.theory import CHORDS, MAJOR_SCALE, QUALITIES
+from listener.theory import MAJOR_SCALE, PLAIN_CHORDS, QUALITIES
 from streams.files import timeline
 from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
 from trained.data.annotated import Annotated, spans
@@ -17,7 +17,7 @@ def random_sheet(chance: Generator, bars: int = 24) -> np.ndarray:
     """Unrelated chords of every quality, so that rare ones are named for what they are. It has no key."""
     per_bar, lasts = int(chance.choice([3, 4])), chance.choice([1, 2, 4])
     chords = np.where(
-        chance.random(bars * 4) < 0.4, chance.integers(0, 24, bars * 4), chance.integers(0, CHORDS, bars * 4)
+        chance.random(bars * 4) < 0.4, chance.integers(0, 24, bars * 4), chance.integers(0, PLAIN_CHORDS, bars * 4)
     )
     return np.array(
         [

@@ -100,6 +100,7 @@ def fit(
     rate: float,
     decay: float,
     validation: Sequence[Example] = (),
+    muon: bool = False,
 ) -> None:
     chance = np.random.default_rng(0)
 
@@ -117,6 +118,7 @@ def fit(
         rate,
         decay,
         check if validation else None,
+        muon,
     )
 
 

@@ -65,19 +65,26 @@ def optimise(
     rate: float,
     decay: float = 0.02,
     check: Callable[[], str] | None = None,
+    muon: bool = True,
 ) -> None:
-    """AdamW, warming up and then falling along a cosine. `check` reports on validation data ten times."""
-    optimiser = torch.optim.AdamW(net.parameters(), rate, weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min(1, (step + 1) / (0.03 * steps)) * (0.51 + 0.49 * math.cos(math.pi * step / steps))
-    )
+    """The rate warms up and then falls along a cosine. `check` reports on validation data ten times.
+
+    Muon takes the large matrices, which it trains from scratch in far fewer steps than AdamW. It is no better at tuning.
+    """
+    large = [weights for weights in net.parameters() if muon and weights.ndim == 2 and min(weights.shape) >= 30]
+    others = [weights for weights in net.parameters() if all(weights is not other for other in large)]
+    optimisers = [torch.optim.AdamW(others, rate, weight_decay=decay, fused=True)]
+    if large:
+        optimisers.append(torch.optim.Muon(large, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"))
     net.train()
     for step, loss in zip(range(1, steps + 1), losses, strict=False):
-        optimiser.zero_grad()
+        net.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(net.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
+        share = min(1, step / (0.03 * steps)) * (0.51 + 0.49 * math.cos(math.pi * step / steps))
+        for optimiser in optimisers:
+            optimiser.param_groups[0]["lr"] = rate * share
+            optimiser.step()
         if check and step % max(steps // 10, 1) == 0:
             with torch.no_grad():
                 net.eval()
