@@ -1,14 +1,20 @@
-"""Fuzzing our parsers and state machines: python -m tests.fuzz [CASES] [SEED]
+"""Fuzzing our parsers and state machines with atheris (the `fuzz` extra): python -m tests.fuzz [CASES]
 
 Each case damages a valid input. The only exception allowed is InputError, and whatever gets through must give proper
-frames and leave no note sounding. The test suite runs a few thousand cases; the default here is a million.
+frames and leave no note sounding. The test suite runs a few thousand seeded cases; the default here is a million, which
+atheris steers towards code that has not run yet.
 """
 
 import contextlib
 import functools
+import inspect
+import io
+import itertools
 import json
+import os
 import random
 import struct
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,13 +23,16 @@ import msgspec
 from pythonosc.osc_message_builder import build_msg
 
 import trained
-from listener import InputError, Listener
-from streams import config_file, decoding, files, osc_packets
+from listener import InputError, Listener, events, theory
+from listener.hearing import clock, ear, keyboard
+from streams import config, config_file, decoding, files, midi_bytes, osc_maps, osc_packets
 from streams.config import OscMap
+from streams.files import smf
 from streams.files.timeline import timeline
 from streams.midi_bytes import MidiParser
 from streams.osc_maps import OscMaps
 from tests.harness import ROOT, TUNE, listener_of, melody, write_midi
+from trained import model_file
 
 ODD_VALUES = [
     None,
@@ -140,11 +149,11 @@ def osc(chance, checked, folder):
         ["tidal", "ableton", "osmid", "notochord"],
         None,
     )
-    events = []
+    decoded = []
     for found in osc_packets.messages(damaged(chance, packet(0))):
         with contextlib.suppress(InputError):
-            events += [] if isinstance(found, InputError) else [maps.event(found.address, found.arguments)]
-    checked.hear(events)
+            decoded += [] if isinstance(found, InputError) else [maps.event(found.address, found.arguments)]
+    checked.hear(decoded)
 
 
 def raw_midi(chance, checked, folder, parser=MidiParser()):  # noqa: B008
@@ -212,22 +221,87 @@ def model_files(chance, checked, folder):
         Checked(chance, listener).check(listener.perform(melody(TUNE[:4])))
 
 
+GUIDING = (
+    osc_packets,
+    osc_maps,
+    midi_bytes,
+    decoding,
+    config,
+    config_file,
+    smf,
+    model_file,
+    events,
+    theory,
+    clock,
+    ear,
+    keyboard,
+)
 SHARES = {osc: 0.35, raw_midi: 0.2, json_events: 0.35, settings: 0.06, midi_files: 0.037, model_files: 0.003}
 
 
-def fuzz(target, cases, seed=0):
-    chance = random.Random(seed)
+def cases(target, chance, folder):
+    """Runs a case at each step. One listener hears them all, so that each meets the state that the others left."""
     checked = Checked(chance)
-    with tempfile.TemporaryDirectory() as folder:
-        for case in range(cases):
-            target(chance, checked, Path(folder))
-            if case % 500 == 499:
-                checked.finish()
-    checked.finish()
+    for case in itertools.count(1):
+        target(chance, checked, folder)
+        if case % 500 == 0:
+            checked.finish()
+        yield checked
+
+
+class Steered(random.Random):
+    """Takes its first choices from the fuzzer's bytes, and the rest from a generator that they seed."""
+
+    def steer(self, data):
+        self.seed(data)
+        self._data = io.BytesIO(data)
+
+    def getrandbits(self, bits):
+        given = self._data.read((bits + 7) // 8)
+        return int.from_bytes(given, "little") % (1 << bits) if given else super().getrandbits(bits)
+
+    def random(self):
+        return self.getrandbits(16) / 2**16
+
+
+def guided(target, count):
+    """libFuzzer ends the process. A fault leaves its input in a crash- or timeout- file."""
+    import atheris
+
+    for module in GUIDING:
+        holders = [module, *(kind for kind in vars(module).values() if inspect.isclass(kind))]
+        for function in {
+            member for holder in holders for member in vars(holder).values() if inspect.isfunction(member)
+        }:
+            if function.__module__ == module.__name__:
+                atheris.instrument_func(function)
+    chance, folder = Steered(), Path(os.environ["FUZZ_FOLDER"])
+    steps = cases(target, chance, folder)
+    atheris.Setup(
+        ["fuzz", f"-runs={count}", "-seed=1", "-max_len=256", "-len_control=0", "-timeout=120"],
+        lambda data: chance.steer(data) or next(steps),
+    )
+    atheris.Fuzz()
+
+
+def main(total=1_000_000, name=None):
+    for target, share in SHARES.items():
+        count = round(share * int(total))
+        if name == target.__name__:
+            guided(target, count)
+        elif name is None:
+            with tempfile.TemporaryDirectory() as folder:
+                run = subprocess.run(
+                    [sys.executable, "-m", "tests.fuzz", str(total), target.__name__],
+                    env=os.environ | {"FUZZ_FOLDER": folder},
+                    capture_output=True,
+                    text=True,
+                    errors="replace",
+                )
+            if run.returncode:
+                sys.exit(run.stdout[-3000:] + run.stderr[-3000:])
+            print(f"{target.__name__}: {run.stderr.splitlines()[-1]}, no fault", flush=True)
 
 
 if __name__ == "__main__":
-    for target, share in SHARES.items():
-        count = round(share * int((sys.argv[1:] or [1_000_000])[0]))
-        fuzz(target, count, int((sys.argv[2:] or [0])[0]))
-        print(f"{target.__name__}: {count:,} cases, no fault", flush=True)
+    main(*sys.argv[1:])

@@ -1,6 +1,8 @@
 """Damaged input, and input at the limits."""
 
+import itertools
 import os
+import random
 import resource
 import subprocess
 import sys
@@ -16,8 +18,10 @@ from tests.test_files import raw_midi
 
 
 @pytest.mark.parametrize("target", fuzz.SHARES)
-def test_damaged_input_is_refused_or_heard_properly(target):
-    fuzz.fuzz(target, max(100, round(10_000 * fuzz.SHARES[target])))
+def test_damaged_input_is_refused_or_heard_properly(target, tmp_path):
+    cases = fuzz.cases(target, random.Random(0), tmp_path)
+    *_, checked = itertools.islice(cases, max(100, round(10_000 * fuzz.SHARES[target])))
+    checked.finish()
 
 
 def test_no_kernel_reads_out_of_bounds(tmp_path):
