@@ -237,3 +237,30 @@ def study(
     """Learn a corpus into one viewpoint's automaton. Each symbol counts as often as its weight says."""
     for position, symbol in enumerate(symbols):
         _learn(states, counts, edges, cursor, symbol, float(weights[position]), forgetting)
+    _gather(states, counts, edges, cursor)
+
+
+@njit(cache=True)
+def _gather(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: np.ndarray) -> None:
+    """Renumber breadth first, so that a context's followers lie together. Live, a prediction finds the caches cold."""
+    size = cursor[STATES]
+    old_states, old_counts, old_edges = states[:size].copy(), counts[:size].copy(), edges[: cursor[EDGES]].copy()
+    number, order, found, written = np.full(size, NONE, np.int32), np.zeros(size, np.int32), 1, 0
+    number[ROOT] = ROOT
+    for state in range(size):
+        old = order[state]
+        edge = old_states[old, FIRST_EDGE]
+        states[state, LENGTH], states[state, STAMP] = old_states[old, LENGTH], old_states[old, STAMP]
+        counts[state, FULL], counts[state, EXCLUDED] = old_counts[old, FULL], old_counts[old, EXCLUDED]
+        states[state, FIRST_EDGE] = NONE if edge == NONE else written
+        while edge != NONE:
+            symbol, target, edge = old_edges[edge, SYMBOL], old_edges[edge, TARGET], old_edges[edge, NEXT_EDGE]
+            if number[target] == NONE:
+                number[target], order[found], found = found, target, found + 1
+            edges[written, SYMBOL], edges[written, TARGET] = symbol, number[target]
+            edges[written, NEXT_EDGE] = NONE if edge == NONE else written + 1
+            written += 1
+    for state in range(1, size):
+        states[state, LINK] = number[old_states[order[state], LINK]]
+    for place in (WRITE, TALLY, READ):
+        cursor[place] = number[cursor[place]]

@@ -22,7 +22,7 @@ class _Half:
     def __init__(self, parts: list[Viewpoint], alphabets: Alphabets, room: int) -> None:
         self.parts, self._alphabets, self._room = parts, alphabets, room
         self._anchors = [part.anchor for part in parts]
-        self._fields = [(part.value, field_of(part.made_from), index) for index, part in enumerate(parts)]
+        self._fields = [(part.anchor, part.value, field_of(part.made_from)) for part in parts]
         self.ids: dict[tuple, int] = {}
         self.candidates = functools.lru_cache(maxsize=2048)(self._candidates)
 
@@ -41,10 +41,13 @@ class _Half:
             anchors += (anchor(past, tone),)
         return anchors
 
-    def observed(self, tone: Any, anchors: tuple) -> int:
+    def observed(self, past: Past, tone: Any) -> int:
+        """0 where a part is undefined."""
         values: tuple = ()
-        for value, field, index in self._fields:
-            values += (value(tone[field], anchors[index]),)
+        for anchor_of, value, field in self._fields:
+            if (anchor := anchor_of(past, tone)) is None:
+                return 0
+            values += (value(tone[field], anchor),)
         return self.ids.get(values) or self.id_of(values)
 
     def _candidates(self, anchors: tuple, opening: bool, distinct: bool) -> np.ndarray:
@@ -83,10 +86,8 @@ class Source:
         return None if None in own or None in other else (own, other)
 
     def symbol(self, past: Past, tone: Tone) -> int:
-        anchors = self.anchors(past, tone)
-        if anchors is None:
-            return SKIP
-        return self.own.observed(tone, anchors[0]) | self.other.observed(tone, anchors[1]) << OWN_BITS
+        own, other = self.own.observed(past, tone), self.other.observed(past, tone)
+        return own | other << OWN_BITS if own and other else SKIP
 
     def every_symbol(self, tones: Iterable[Tone]) -> Iterator[int]:
         past = Past()
