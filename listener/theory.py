@@ -125,8 +125,9 @@ def chord_of(pitches: list[int], among: int = CHORDS) -> int:
     return int(np.argmin((extra + 1.1 * missing + inverted)[:among]))
 
 
-def exact_chord(bits: int, bass: int) -> int | None:
+def exact_chord(pitches: list[int]) -> int | None:
     """The chord with just these pitch classes. Where several have them, or it is coloured, the bass must be its root."""
+    bits, bass = sum({1 << pitch % 12 for pitch in pitches}), min(pitches) % 12
     chords = _BY_BITS.get(bits, ())
     if len(chords) == 1 and chords[0] < PLAIN_CHORDS:
         return chords[0]

@@ -124,6 +124,11 @@ def test_block_chords_are_named_and_so_are_stated_ones(name):
     assert [chord.name for chord in heard([(0, Chord(voicing(name)))], "chord")] == [name]
 
 
+def test_a_grace_note_does_not_hide_a_rolled_chord():
+    roll = [(4.0, 0.06, 82), (4.03, 0.03, 81), (4.05, 0.5, 76), (4.07, 0.5, 73)]
+    assert heard(sorted(chords(CADENCE) + played(roll), key=lambda timed: timed[0]), "chord")[-1].name == "A"
+
+
 def test_chord_symbols_as_people_write_them():
     names = {
         "C6": "C",

@@ -49,11 +49,11 @@ def test_the_torch_and_live_hearing_nets_agree():
     ours = np.stack([live.step(step.contiguous().numpy()) for step in inputs.transpose(0, 1)], 1)
     assert ours == pytest.approx(net(inputs)[0].detach().numpy(), abs=1e-4)
     net, cues, pairs = (
-        TorchPicker(picker.Shape(16, 8)),
+        TorchPicker(picker.Shape(16, 8)).eval(),
         torch.randn(60, NOTE_CUES),
         torch.randn(60, NEIGHBOURS, PAIR_CUES),
     )
-    theirs = net(torch.cat([cues, pairs.flatten(1)], 1)[None])[0].flatten().tolist()
+    theirs = net(torch.cat([cues, pairs.flatten(1)], 1)[None])[0][0, :, 0].tolist()
     assert picker.Picker(net.export()).logits(cues.numpy(), pairs.numpy()) == pytest.approx(theirs, abs=1e-4)
 
 

@@ -19,7 +19,7 @@ from listener.settings import Settings
 from streams import files
 from streams.files.timeline import timeline
 from trained.corpus import in_parallel
-from trained.data import Split, accompaniments, classical, pop, rendering
+from trained.data import Split, accompaniments, classical, figuration, pop, rendering
 from trained.data.annotated import UNKNOWN, Annotated, label_at
 
 ON_BEAT_S, EARLY_CHORD_S = 0.06, 0.09
@@ -130,6 +130,23 @@ def _for_two_hands(song: Annotated, chance: np.random.Generator) -> Annotated:
     return rendering.from_the_melody(song, chance) if song.melody.any() and chance.random() < 0.5 else song  # type: ignore[union-attr]
 
 
+def _for_piano(song: Annotated, sung: bool, chance: np.random.Generator) -> Annotated:
+    """Now and then the melody alone, or a song's piano part alone; and often with running figures."""
+    assert song.melody is not None
+    draw = chance.random()
+    if draw < 0.06:
+        return song.only(song.melody)
+    if draw < 0.3 and sung:
+        return song.only(~song.melody)
+    return figuration.figured(song, chance) if draw > 0.6 else song
+
+
+def _busy_excerpt(song: Annotated, chance: np.random.Generator) -> Annotated:
+    """The busier of two, since quartets have fewer onsets to a beat than piano music."""
+    excerpts = (rendering.excerpt(song, chance, EXCERPT_BEATS) for _ in range(2))
+    return max(excerpts, key=lambda excerpt: len(np.unique(excerpt.piece.notes["start"])))
+
+
 def _performances(network: str, job: Job, chance: np.random.Generator) -> Iterator[Annotated]:
     readers = {
         "lieder": classical.score,
@@ -153,15 +170,19 @@ def _performances(network: str, job: Job, chance: np.random.Generator) -> Iterat
             yield rendering.vary(played, chance)
             continue
         else:
-            played = rendering.excerpt(song, chance, EXCERPT_BEATS) if job.corpus == "quartets" else song
+            played = _busy_excerpt(song, chance) if job.corpus == "quartets" else song
         if network == "voices":
             played = _for_two_hands(played, chance)
-        elif job.corpus in ("lieder", "quartets") and played.melody is not None and chance.random() < 0.07:
-            played = played.only(played.melody)
+        elif job.corpus in ("lieder", "quartets"):
+            played = _for_piano(played, job.corpus == "lieder", chance)
         if len(played.piece.notes) > 20 and len(played.beats) > 8:
             exercise = job.corpus == "exercise"
             yield rendering.perform(
-                played, chance, plain=0.5 if exercise else 0.3 if network == "voices" else 0.15, pull=not exercise
+                played,
+                chance,
+                plain=0.5 if exercise else 0.3 if network == "voices" else 0.1,
+                pull=0 if exercise else 0.6 if network == "rhythm" else 1,
+                liberty=1.3 if network == "rhythm" and not exercise else 1,
             )
 
 
@@ -188,23 +209,13 @@ def examples(network: str, data: Path, split: Split) -> list[Example]:
         work += [Job("sheet", None, takes) for takes in range(1, 36 if split == "train" else 8)]
     else:
         rhythm = network == "rhythm"
-        work = jobs("pop", pop.pop909_paths(data, split), 1 if rhythm else 6) + jobs(
-            "lieder", classical.lieder_paths(data, split), 6 if rhythm else 3
+        work = jobs("pop", pop.pop909_paths(data, split), 1 if rhythm else 10) + jobs(
+            "lieder", classical.lieder_paths(data, split), 4 if rhythm else 3
         )
-        work += jobs("quartets", classical.quartet_paths(data, split), 70 if rhythm else 4) + jobs(
+        work += jobs("quartets", classical.quartet_paths(data, split), 45 if rhythm else 4) + jobs(
             "sheet", sheets if rhythm else [], 1
         )
-    return _recorded(network, work)
-
-
-def exercises(data: Path, split: Split) -> list[Example]:
-    """For the rhythm network. Real music seldom moves in plain beats, but people trying the listener out do."""
-    return _recorded("rhythm", [Job("exercise", sheet.beats, 8) for sheet in pop.billboard_split(data, split)])
-
-
-def _recorded(network: str, work: list[Job]) -> list[Example]:
-    return [
-        found
-        for batch in in_parallel(functools.partial(_examples, network), work, f"Hearing for {network}")
-        for found in batch
-    ]
+        # Real music seldom moves in plain beats, but people trying the listener out do.
+        work += jobs("exercise", sheets if rhythm else [], 8)
+    recorded = in_parallel(functools.partial(_examples, network), work, f"Hearing for {network}")
+    return [found for batch in recorded for found in batch]

@@ -9,8 +9,8 @@ from listener.events import Beat
 from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, STRUCK, WAIT
 from listener.network import Network, Running, softmax
 
-ON_BEAT, ON_TIME_BONUS, SOONEST = 0.45, 0.1, 0.3
-OVERDUE_BONUS, DUE = 0.2, 0.85
+ON_BEAT, SOONEST = 0.47, 0.2
+CHANGE_BONUS, DUE = 0.3, 0.85
 UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
 CARRIED_BEATS, CARRIED_S = 4, 2.5
 SAME_ONSET_S = 0.1
@@ -57,12 +57,8 @@ class Rhythm:
         if abs(math.log(period / self.period)) > 0.15:
             self.period = period
         miss = abs(math.log(max(elapsed, 1e-3) / self.period))
-        likely = (
-            1 - places.item(OFF_BEAT) + ON_TIME_BONUS * (miss < 0.12) + OVERDUE_BONUS * (elapsed > 1.5 * self.period)
-            > ON_BEAT
-        )
-        # A change of harmony that comes when a beat is due is a beat, however oddly it is timed.
-        likely |= new_chord and elapsed > DUE * self.period
+        # A change of harmony that comes when a beat is due is likely to be that beat, however oddly it is timed.
+        likely = 1 - places.item(OFF_BEAT) + CHANGE_BONUS * (new_chord and elapsed > DUE * self.period) > ON_BEAT
         is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
         if is_beat:
             self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)

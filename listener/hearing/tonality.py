@@ -70,6 +70,7 @@ class Tonality:
         self._chord = self._announced = -1
         self._given_until = -1.0
         self._pitch_classes: set[int] = set()
+        self._struck: list[Press] = []
         self._latest = SILENT
         self._recent: deque[tuple[float, np.ndarray, int]] = deque(maxlen=8)
 
@@ -107,12 +108,13 @@ class Tonality:
             KEY_MARGIN * settled,
             NEW_CHORD,
         )
+        self._struck = [press for press in self._struck if press.time > time - ROLL_S and not press.given] + presses
         self._pitch_classes.update([press.pitch % 12 for press in presses])
         if len(presses) > 2 and not any(press.given for press in presses):
             self._given_until = -1.0
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
-            spelt = self._spelt_out(time)
+            spelt = self._spelt_out()
             # A colour lasts as long as the network hears the same plain chord.
             self._chord = spelt if spelt is not None else self._chord if chord == self.chord else chord
         stated = CHORD_TONES[self.chord] if time <= self._given_until and self._chord >= 0 else harmony
@@ -123,16 +125,18 @@ class Tonality:
         self._announced = self._chord
         return Change(self._chord, self.key, time)
 
-    def _spelt_out(self, time: float) -> int | None:
-        """A block or rolled chord that sounds alone, and is exactly one chord, needs no guessing."""
-        if len(self._keyboard.sounding) < 3:
+    def _spelt_out(self) -> int | None:
+        """A block or rolled chord with nothing held below it, which is exactly one chord, needs no guessing."""
+        if len(self._struck) < 3 or len(self._keyboard.sounding) < 2:
             return None
-        struck = [
-            press.pitch for press in self._keyboard.sounding.values() if press.time > time - ROLL_S and not press.drum
-        ]
-        if len(struck) < max(3, self._keyboard.ringing):
+        struck = [press.pitch for press in sorted(self._struck, key=lambda press: press.time)]
+        lowest = min(struck)
+        if any(held.pitch < lowest and held.promised and not held.drum for held in self._keyboard.sounding.values()):
             return None
-        return exact_chord(sum({1 << pitch % 12 for pitch in struck}), min(struck) % 12)
+        chord = exact_chord(struck)
+        if chord is None:  # A note that falls by a semitone to a later one is a grace note.
+            chord = exact_chord([pitch for order, pitch in enumerate(struck) if pitch - 1 not in struck[order:]])
+        return chord
 
     def before(self, time: float) -> tuple[float, np.ndarray, int]:
         """The last onset up to this time, with its harmony and key."""

@@ -10,7 +10,7 @@ from listener.hearing.picker import Picker, PickerNet
 from listener.hearing.senses import Cues
 
 SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
-MELODY_LOGIT = -0.6
+MELODY_LOGIT = -0.35
 LINE_EVIDENCE, MAX_LINES = 6.0, 64
 LEGATO_OVERLAP_S = 0.12
 BASS_REACH, BASS_REACH_PER_S, HIGHEST_BASS = 2.0, 20.0, 67

@@ -17,7 +17,7 @@ from streams.files.timeline import timeline
 from tests.harness import heard, played
 from trained import heard as hearing
 from trained.data import classical, pop
-from trained.data.annotated import label_at
+from trained.data.annotated import Annotated, label_at
 
 MODELS = ("default", "berger-gang")
 
@@ -79,6 +79,27 @@ def haydn(path):
     return beats, [frame.time for frame in said if frame.type == "silence" and frame.time < 9]
 
 
+def haydn_disturbed(path, copies=100):
+    """In how many copies, each with its own rubato, chord spread and dynamics, the peak and the silence are right."""
+    chance, peaks, silences = np.random.default_rng(1), 0, 0
+    whole, written = Annotated(files.read(path)[0]).bare(), np.arange(0, 300, 0.4)
+    for _ in range(copies):
+        warped = np.cumsum([0, *(0.4 * np.exp(chance.normal(0, 0.1) + chance.normal(0, 0.06, len(written) - 1)))])
+        song = whole.only(whole.piece.notes["start"] < 10).warped(written, warped)
+        notes = song.piece.notes
+        late = chance.normal(0, 0.01, len(notes))
+        notes["start"], notes["end"] = notes["start"] + late, notes["end"] + late
+        notes["velocity"] = (notes["velocity"] + chance.normal(0, 6, len(notes))).clip(5, 127)
+        first, shock, last = np.interp([2, 6.65, 7.3], written, warped)
+        timed = itertools.takewhile(lambda event: event[0] < 14, timeline(song.only(np.argsort(notes["start"])).piece))
+        said = heard(timed, beat="track")
+        beats = [frame for frame in said if frame.type == "beat" and first <= frame.time <= last]
+        peaks += max(beats, key=lambda beat: beat.dre).time > shock
+        quiet = np.array([frame.time - last for frame in said if frame.type == "silence"])
+        silences += np.sum(quiet < 0) <= 1 and np.any((quiet > 0) & (quiet < 1.5))
+    print(f"Of {copies} disturbed copies, B major is the peak in {peaks} and the silence is right in {silences}")
+
+
 def chord_ratings(data):
     """The rated chord is each stimulus's sixth. One that is heard as no change has no frame, and counts as 0 bits."""
     with next(data.glob("human_expectation/chords*/pop-behav.csv")).open() as source:
@@ -118,6 +139,7 @@ def main(data, split="test"):
             "; silences at",
             np.round(silences, 2),
         )
+        haydn_disturbed(concert)
         chord_ratings(data)
         pulses = [pulse for stretch in hearing.hear(timeline(files.read(concert)[0])) for pulse in stretch.pulses]
         mind, start = Beats("default", trained.load().jordan, None, frames.Stamps()), time.perf_counter()

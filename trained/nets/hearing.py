@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor
@@ -23,15 +24,19 @@ class Plan(NamedTuple):
     steps: int
     dropout: float
     rate: float = 4e-3
+    decay: float = 0.05
+    muon: bool = False
 
 
+# With Muon the rhythm network fits generated performances better, and real ones worse.
 PLANS = {
-    "voices": Plan(96, 2, 32, 16000, 0.15),
-    "rhythm": Plan(176, 2, 48, 14000, 0.1),
-    "tonality": Plan(64, 1, 16, 6000, 0.1),
+    "voices": Plan(96, 2, 48, 11000, 0.2, 5e-3, 0.15, muon=True),
+    "rhythm": Plan(160, 2, 48, 15000, 0.1),
+    "tonality": Plan(64, 1, 16, 7000, 0.1),
 }
-FINISHING = PLANS["rhythm"]._replace(steps=1200, rate=6e-4)
 SPAN, TAG = 96, 32
+# The picker learns faster, and less by rote, if it must also say which notes around this one are melody.
+BEFORE, AFTER, CUE_DROPOUT = 8, 4, 0.05
 _NUMBERED = np.arange((senses.CHROMAS + 1) * 12, dtype=np.float32).reshape(-1, 12)
 TURNS = torch.tensor(senses.turned(_NUMBERED)).long()
 
@@ -39,41 +44,38 @@ TURNS = torch.tensor(senses.turned(_NUMBERED)).long()
 class TorchPicker(torch.nn.Module):
     def __init__(self, shape: picker.Shape, dropout: float = 0.0) -> None:
         super().__init__()
-        self.shape, self.pairs = shape, torch.nn.Linear(PAIR_CUES, shape.tag)
-        self.first, self.second = (TorchNetwork(stage, dropout) for stage in shape.stages.values())
+        first, second = shape.stages.values()
+        self.shape, self.first = shape, TorchNetwork(first, dropout)
+        self.second = TorchNetwork(msgspec.structs.replace(second, outputs=1 + BEFORE + AFTER), dropout)
+        self.pairs, self.from_tag = torch.nn.Linear(PAIR_CUES, shape.tag), torch.nn.Linear(shape.tag, 1)
 
     def forward(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
-        """Each input is a note's cues and then its pair cues. The state ends with the latest tags."""
+        """Each input is a note's cues and then its pair cues. The state ends with the latest tags.
+
+        The logits are this note's; and, for training alone, its neighbours' and this note's by its tag.
+        """
         cues, pairs = inputs[..., :NOTE_CUES], inputs[..., NOTE_CUES:].unflatten(-1, (NEIGHBOURS, PAIR_CUES))
+        cues = cues * functional.dropout(torch.ones_like(cues[:, :1]), CUE_DROPOUT, self.training)
         said, first = self.first(cues, state and state[:2])
         compared = self.pairs(pairs)
         tags, own = said.to(compared.dtype).chunk(2, -1)
-        tags = torch.cat(
-            [
-                state[4].transpose(0, 1).to(tags.dtype)
-                if state
-                else tags.new_zeros(len(tags), NEIGHBOURS, self.shape.tag),
-                tags,
-            ],
-            1,
-        )
-        found = (
-            compared
-            + torch.stack([tags[:, back : back + cues.shape[1]] for back in range(NEIGHBOURS)], 2)
-            + own[:, :, None]
-        ).relu()
+        earlier = state[4].transpose(0, 1) if state else tags.new_zeros(len(tags), NEIGHBOURS, self.shape.tag)
+        every = torch.cat([earlier.to(tags.dtype), tags], 1)
+        found = (compared + every.unfold(1, NEIGHBOURS, 1)[:, :-1].transpose(2, 3) + own[:, :, None]).relu()
         logits, second = self.second(
-            torch.cat([cues, said, 4 * found.mean(2).float(), found.max(2).values.float()], -1), state and state[2:4]
+            torch.cat([cues, said, 4 * found.mean(2).float(), found.amax(2).float()], -1), state and state[2:4]
         )
-        return logits, (*first, *second, tags[:, -NEIGHBOURS:].transpose(0, 1))
+        logits = torch.cat([logits, self.from_tag(tags).float()], -1)
+        return logits, (*first, *second, every[:, -NEIGHBOURS:].transpose(0, 1))
 
     def export(self) -> picker.PickerNet:
-        stages = {
+        weights = {
             f"{stage}.{name}": array
             for stage in self.shape.stages
             for name, array in getattr(self, stage).export().weights.items()
         }
-        return picker.PickerNet(self.shape, stages | {"pairs": matrix(self.pairs)})
+        weights |= {"second.exit": weights["second.exit"][:, :1].copy(), "pairs": matrix(self.pairs)}
+        return picker.PickerNet(self.shape, weights)
 
 
 def _chunks(examples: Sequence[Example], lanes: int, seed: int) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
@@ -120,7 +122,13 @@ def _losses(name: str, net: torch.nn.Module, examples: Sequence[Example], lanes:
         with fast_arithmetic():
             logits, state = net(cues, state)
         if name == "voices":
-            yield [_yes_or_no(logits, answers)]
+            window = functional.pad(answers[..., 0], (BEFORE, AFTER), value=-1).unfold(1, BEFORE + 1 + AFTER, 1)
+            around = torch.cat([window[..., :BEFORE], window[..., -AFTER:]], -1)
+            yield [
+                _yes_or_no(logits[..., :1], answers),
+                _yes_or_no(logits[..., 1:-1], around),
+                0.3 * _yes_or_no(logits[..., -1:], answers),
+            ]
         elif name == "tonality":
             logits = logits.unflatten(0, (lanes, 12)).permute(0, 2, 3, 1)
             yield [
@@ -140,28 +148,19 @@ def _losses(name: str, net: torch.nn.Module, examples: Sequence[Example], lanes:
             ]
 
 
-def train(
-    name: str,
-    training: Sequence[Example],
-    validation: Sequence[Example],
-    plan: Plan | None = None,
-    start: Network | None = None,
-) -> Network | picker.PickerNet:
+def train(name: str, training: Sequence[Example], validation: Sequence[Example]) -> Network | picker.PickerNet:
     torch.manual_seed(0)
-    plan = plan or PLANS[name]
+    plan = PLANS[name]
     if name == "voices":
         net = TorchPicker(picker.Shape(plan.hidden, TAG), plan.dropout)
     else:
         inputs, outputs = networks.SIZES[name]
         net = TorchNetwork(Shape(inputs, plan.hidden, plan.layers, outputs), plan.dropout)
 
-    if start:
-        net.load(start.weights)
-
     def check() -> str:
         losses = torch.tensor(list(itertools.islice(_losses(name, net, validation, plan.lanes), 60))).nanmean(0)
         return "validation losses " + " ".join(f"{loss:.4f}" for loss in losses)
 
     losses = (torch.stack(parts).nansum() for parts in _losses(name, net, training, plan.lanes))
-    optimise(net, losses, plan.steps, plan.rate, 0.1 if name == "voices" else 0.05, check)
+    optimise(net, losses, plan.steps, plan.rate, plan.decay, check, plan.muon)
     return net.export()

@@ -65,11 +65,11 @@ def optimise(
     rate: float,
     decay: float = 0.02,
     check: Callable[[], str] | None = None,
-    muon: bool = True,
+    muon: bool = False,
 ) -> None:
     """The rate warms up and then falls along a cosine. `check` reports on validation data ten times.
 
-    Muon takes the large matrices, which it trains from scratch in far fewer steps than AdamW. It is no better at tuning.
+    With `muon`, that optimiser takes the large matrices from AdamW. It fits in far fewer steps, and overfits as soon.
     """
     large = [weights for weights in net.parameters() if muon and weights.ndim == 2 and min(weights.shape) >= 30]
     others = [weights for weights in net.parameters() if all(weights is not other for other in large)]

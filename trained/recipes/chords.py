@@ -59,7 +59,7 @@ def _network(songs: list[Song]) -> Network:
             answers = torch.from_numpy(progression.seen_from(batch[:, 1:], batch[:, :-1]))
             yield functional.cross_entropy(logits.flatten(0, 1), answers.flatten())
 
-    optimise(net, losses(), STEPS, RATE, DECAY)
+    optimise(net, losses(), STEPS, RATE, DECAY, muon=True)
     return net.export()
 
 

@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from listener.network import Network
-from trained.hearing_examples import examples, exercises
+from trained.hearing_examples import examples
 from trained.model_file import Card, Parts
-from trained.nets.hearing import FINISHING, train
+from trained.nets.hearing import train
 from trained.recipes import BILLBOARD, OPENSCORE, POP909, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
 CARDS = {
@@ -18,8 +17,4 @@ CARDS = {
 
 
 def network(name: str, data: Path) -> tuple[Card, Parts]:
-    training, validation = examples(name, data, "train"), examples(name, data, "validation")
-    net = train(name, training, validation)
-    if isinstance(net, Network) and name == "rhythm":
-        net = train(name, training + 3 * exercises(data, "train"), validation, FINISHING, net)
-    return CARDS[name], {name: net}
+    return CARDS[name], {name: train(name, examples(name, data, "train"), examples(name, data, "validation"))}

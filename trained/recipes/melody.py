@@ -163,7 +163,7 @@ def examples(wanted: list[Song], known: list[Song]) -> list[Example]:
 def network(training: list[Example], validation: list[Example], openings: Sequence[Melody]) -> MelodyNet:
     torch.manual_seed(0)
     net = nets.TorchMelody(SHAPE, DROPOUT)
-    nets.fit(net, training, EPOCHS, BATCH_NOTES, RATE, DECAY, validation)
+    nets.fit(net, training, EPOCHS, BATCH_NOTES, RATE, DECAY, validation, muon=True)
     return net.export(nets.opening_of(openings, np.full(128, 1 / 128), 0.03 * len(openings), 3.0), rows_of([]))
 
 
