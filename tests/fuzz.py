@@ -11,10 +11,9 @@ import inspect
 import io
 import itertools
 import json
-import os
+import multiprocessing
 import random
 import struct
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -264,43 +263,41 @@ class Steered(random.Random):
         return self.getrandbits(16) / 2**16
 
 
-def guided(target, count):
+def guided(target, count, folder):
     """libFuzzer ends the process. A fault leaves its input in a crash- or timeout- file."""
     import atheris
 
+    # Function by function, since numba cannot compile a kernel that has been instrumented.
     for module in GUIDING:
-        holders = [module, *(kind for kind in vars(module).values() if inspect.isclass(kind))]
+        holders = [module, *filter(inspect.isclass, vars(module).values())]
         for function in {
             member for holder in holders for member in vars(holder).values() if inspect.isfunction(member)
         }:
             if function.__module__ == module.__name__:
                 atheris.instrument_func(function)
-    chance, folder = Steered(), Path(os.environ["FUZZ_FOLDER"])
+    chance = Steered()
     steps = cases(target, chance, folder)
+
+    def case(data):
+        chance.steer(data)
+        next(steps)
+
     atheris.Setup(
-        ["fuzz", f"-runs={count}", "-seed=1", "-max_len=256", "-len_control=0", "-timeout=120"],
-        lambda data: chance.steer(data) or next(steps),
+        ["fuzz", f"-runs={count}", "-seed=1", "-max_len=256", "-len_control=0", "-timeout=120", "-verbosity=0"], case
     )
     atheris.Fuzz()
 
 
-def main(total=1_000_000, name=None):
+def main(total=1_000_000):
     for target, share in SHARES.items():
         count = round(share * int(total))
-        if name == target.__name__:
-            guided(target, count)
-        elif name is None:
-            with tempfile.TemporaryDirectory() as folder:
-                run = subprocess.run(
-                    [sys.executable, "-m", "tests.fuzz", str(total), target.__name__],
-                    env=os.environ | {"FUZZ_FOLDER": folder},
-                    capture_output=True,
-                    text=True,
-                    errors="replace",
-                )
-            if run.returncode:
-                sys.exit(run.stdout[-3000:] + run.stderr[-3000:])
-            print(f"{target.__name__}: {run.stderr.splitlines()[-1]}, no fault", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            process = multiprocessing.Process(target=guided, args=(target, count, Path(folder)))
+            process.start()
+            process.join()
+        if process.exitcode:
+            sys.exit(f"{target.__name__} has a fault")
+        print(f"{target.__name__}: {count:,} cases, no fault", flush=True)
 
 
 if __name__ == "__main__":

@@ -30,9 +30,11 @@ def test_no_kernel_reads_out_of_bounds(tmp_path):
     chosen = [
         "tests/test_invariants.py",
         "tests/test_hearing.py",
+        "tests/test_harmony.py",
+        "tests/test_melody.py",
         "tests/test_abuse.py",
         "-k",
-        "not bounds and not limit",
+        "not bounds and not limit and not train",
     ]
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *chosen],

@@ -20,24 +20,19 @@ from trained import heard as hearing
 from trained import store
 from trained.melody_examples import Recorder
 from trained.nets.hearing import TorchPicker
-from trained.nets.melody import TorchMelody
+from trained.nets.melody import TorchMelody, logits
 from trained.nets.recurrent import TorchNetwork
 
 AIR = [67, 72, 71, 69, 67, 64, 65, 69, 74, 71, 72, 76, 74, 69, 71, 67, 66, 62, 64, 67, 69, 72, 71, 67]
 
 
 def test_the_torch_and_live_melody_nets_agree():
-    model, music = trained.load(), melody(AIR * 2)
+    model, music = trained.load(), melody(AIR * 6)
     (example,) = Recorder(model.melody, []).record(hearing.hear(music)[0].voices["melody"])
-    notes, candidates = (torch.tensor(array).float() for array in example[:2])
-    theirs = (
-        TorchMelody.of(model.network)
-        .eval()(notes[None], candidates, torch.ones(1, len(notes), dtype=bool))[0]
-        .softmax(-1)
-    )
+    theirs = logits(TorchMelody.of(model.network).eval(), [example])[0].softmax(-1)
     ours = [
         frame.pitch[last - REACH : last + REACH + 1]
-        for frame, last in zip(heard(music, "expect", learn=False)[1:-1], AIR * 2, strict=False)
+        for frame, last in zip(heard(music, "expect", learn=False)[1:-1], AIR * 6, strict=False)
     ]
     assert np.array(ours) == pytest.approx(theirs[:, :-1].detach().numpy(), abs=3e-3)
 

@@ -30,6 +30,7 @@ class Example(NamedTuple):
     notes: np.ndarray
     candidates: np.ndarray
     answers: np.ndarray
+    pitches: np.ndarray
 
 
 def rows_of(melodies: Sequence[Melody]) -> np.ndarray:
@@ -68,14 +69,16 @@ class Recorder:
             self._expecter.hear(note)
         notes, candidates, last_waits = (np.array(column[:-1]) for column in zip(*self._recording.rows, strict=True))
         self._expecter.start_piece()
-        steps = np.diff([note.pitch for note in melody])
+        pitches = np.array([note.pitch for note in melody])
+        steps = np.diff(pitches)
         waits = np.array([place_of(wait) for wait in np.diff([note.time for note in melody])]) - last_waits
         answers = np.column_stack(
             [np.where(np.abs(steps) > REACH, ESCAPE, steps + REACH), waits.clip(-WAIT_REACH, WAIT_REACH) + WAIT_REACH]
         )
         spans = (slice(start, start + LONGEST_EXAMPLE) for start in range(0, len(steps), LONGEST_EXAMPLE))
         return [
-            Example(*(column[span].astype(np.float16) for column in (notes, candidates, answers))) for span in spans
+            Example(*(column[span].astype(np.float16) for column in (notes, candidates, answers, pitches[:-1])))
+            for span in spans
         ]
 
 

@@ -22,7 +22,8 @@ export class Surface {
   constructor(/** @type {string} */ id) {
     this.canvas = /** @type {HTMLCanvasElement} */ (byId(id));
     this.pen = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d"));
-    this.width = this.height = 0;
+    this.width = this.canvas.clientWidth;
+    this.height = this.canvas.clientHeight;
     new ResizeObserver(([{ contentRect }]) => {
       ({ width: this.width, height: this.height } = contentRect);
     }).observe(this.canvas);

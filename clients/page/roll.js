@@ -41,7 +41,7 @@ export class Roll {
     const bars = between(history.bars, view.from - LONGEST_NOTE_S, view.to).filter((bar) => bar.end > view.from);
     this.fit([...bars, ...(view.live ? opinions.guesses : [])].map(({ pitch }) => pitch));
     const top = 2.6 * view.em;
-    if (bottom <= top) return; // The canvas has no size until it is laid out, and a window can be too low.
+    if (bottom <= top) return; // The window is too low.
     const row = (bottom - top) / (this.high - this.low + 1);
     const y = (/** @type {number} */ pitch) => bottom - (pitch - this.low + 0.5) * row;
     const { pen } = view;

@@ -41,10 +41,15 @@ class Beats:
             self._jordan.hear(pulse.earlier if hindsight else last.heard)
         place = next_place(last.position, last.beats_per_bar) if last else (pulse.position, pulse.beats_per_bar)
         forecast = self._jordan.forecast(
-            last.key if last and self._net.shape.cued and not hindsight else pulse.earlier_key, *place
+            last.key if last and self._net.shape.cued and not hindsight else pulse.earlier_key, *place, pulse.tracked
         )
         ahead = self._jordan.look_ahead(
-            pulse.heard, key, pulse.position, pulse.beats_per_bar, min(pulse.beats_per_bar, MOST_BEATS_AHEAD)
+            pulse.heard,
+            key,
+            pulse.position,
+            pulse.beats_per_bar,
+            pulse.tracked,
+            min(pulse.beats_per_bar, MOST_BEATS_AHEAD),
         )
         self._next = ahead[0]
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()

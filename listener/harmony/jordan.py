@@ -16,7 +16,8 @@ from listener.network import check_layout
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 RECALLED_BEATS = 256
-CUES = 10  # Minor or not; the coming position (1-6), whether it is a downbeat or last in its bar; the chord's age.
+# Minor or not; the coming position (1-6); a triple bar; last in its bar; the chord's age; and whether the beat is tracked.
+CUES = 11
 RECALL_SHARPNESS = 7.0
 
 
@@ -76,10 +77,10 @@ class Context:
         _hear(harmony, self.count, self._harmony, self._beats, self._likeness, *self._decays)
         self.count += 1
 
-    def read(self, key: int, position: int, beats_per_bar: int) -> np.ndarray:
+    def read(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> np.ndarray:
         """The net's input for the coming beat, which is at `position`, apart from the meter context."""
         inputs = np.zeros(self._size, np.float32)
-        _read(inputs, key, position, beats_per_bar, self.count, self._harmony, self._beats, self._likeness)
+        _read(inputs, key, position, beats_per_bar, tracked, self.count, self._harmony, self._beats, self._likeness)
         return inputs
 
     def copy_from(self, other: "Context") -> None:
@@ -114,6 +115,7 @@ def _read(
     key: int,
     position: int,
     beats_per_bar: int,
+    tracked: bool,
     count: int,
     harmony: np.ndarray,
     beats: np.ndarray,
@@ -152,6 +154,7 @@ def _read(
             position == beats_per_bar,
             np.log2(age),
         )
+        inputs[start + 10] = tracked
 
 
 @njit(cache=True, fastmath=True)
@@ -205,12 +208,15 @@ class Jordan:
     def hear(self, harmony: np.ndarray) -> None:
         self._context.hear(harmony)
 
-    def forecast(self, key: int, position: int, beats_per_bar: int) -> Forecast:
-        """The coming beat, which is at `position`. Call it once a beat: it moves the meter context on."""
-        return self._forecast(self._context, self._meter, key, position, beats_per_bar)
+    def forecast(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> Forecast:
+        """The coming beat, which is at `position`. Call it once a beat: it moves the meter context on.
+
+        A `tracked` beat was inferred from the notes. Some are missed or added, so the net has learnt to be less sure.
+        """
+        return self._forecast(self._context, self._meter, key, position, beats_per_bar, tracked)
 
     def look_ahead(
-        self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, beats: int
+        self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, tracked: bool, beats: int
     ) -> list[np.ndarray]:
         """The beats after the one just heard at `position`, with each forecast heard as if it had come true."""
         self._imagined.copy_from(self._context)
@@ -218,11 +224,13 @@ class Jordan:
         for _ in range(beats):
             self._imagined.hear(ahead[-1])
             position, _ = next_place(position, beats_per_bar)
-            ahead.append(self._forecast(self._imagined, meter, key, position, beats_per_bar).harmony)
+            ahead.append(self._forecast(self._imagined, meter, key, position, beats_per_bar, tracked).harmony)
         return ahead[1:]
 
-    def _forecast(self, context: Context, meter: np.ndarray, key: int, position: int, beats_per_bar: int) -> Forecast:
-        inputs = context.read(key, position, beats_per_bar)
+    def _forecast(
+        self, context: Context, meter: np.ndarray, key: int, position: int, beats_per_bar: int, tracked: bool
+    ) -> Forecast:
+        inputs = context.read(key, position, beats_per_bar, tracked)
         return Forecast(
             *_pooled(_step(inputs, meter, float(self._shape.meter_decay), self._shape.rectified, *self._weights), key)
         )

@@ -204,7 +204,17 @@ class Ear:
             if self._silent and onset < self._pulsed_at:
                 earlier = SILENT
             self._pulsed_at, self._silent = now, not heard.any()
-            yield Pulse(tick.time, position, per_bar, 60 / tick.period, self.key, heard, earlier, earlier_key)
+            yield Pulse(
+                tick.time,
+                position,
+                per_bar,
+                60 / tick.period,
+                self.key,
+                heard,
+                earlier,
+                earlier_key,
+                tick.given is None,
+            )
 
     def _setting(self, time: float) -> Setting:
         beat, period, position, per_bar, given = self._count

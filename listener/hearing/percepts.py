@@ -47,6 +47,7 @@ class Pulse(NamedTuple):
     earlier: np.ndarray
     """How likely each pitch class is to have been in the harmony just before this beat."""
     earlier_key: int
+    tracked: bool
 
 
 class Change(NamedTuple):

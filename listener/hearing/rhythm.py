@@ -14,6 +14,7 @@ CHANGE_BONUS, DUE = 0.3, 0.85
 UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
 CARRIED_BEATS, CARRIED_S = 4, 2.5
 SAME_ONSET_S = 0.1
+LOYALTY = 2.0
 TRACKED_SLIP, GIVEN_SLIP = 3.0, 0.002
 FOLLOWING = np.array([PLACES.index((per_bar, position % per_bar + 1)) for per_bar, position in PLACES])
 OPENING = np.array([(position == 1) * per_bar**2 for per_bar, position in PLACES]) / 29
@@ -30,10 +31,12 @@ def _likeliest(logits: np.ndarray) -> float:
 
 
 @njit(cache=True)
-def _read(logits: np.ndarray) -> tuple[np.ndarray, float, float, float]:
+def _read(logits: np.ndarray, counted: float) -> tuple[np.ndarray, float, float, float]:
+    """Where the network is torn between two tempos, the one that is being `counted` wins."""
+    favoured = LOYALTY / (1 + (np.log(LENGTHS / counted) / 0.2) ** 4)
     return (
         softmax(logits[PLACE]),
-        _likeliest(logits[PERIOD]),
+        _likeliest(logits[PERIOD] + favoured.astype(np.float32)),
         _likeliest(logits[WAIT]),
         1 / (1 + np.exp(-logits[STRUCK])),
     )
@@ -45,13 +48,14 @@ class Rhythm:
     def __init__(self, network: Network) -> None:
         self._network = Running(network)
         self.period, self.next_beat = 0.5, math.inf
+        self._counted = self.period
         self._last_beat = self._onset = -math.inf
         self._unsteadiness, self._waiting = 0.0, False
         self._places = np.ones(len(PLACES))
 
     def hear(self, cues: np.ndarray, time: float, new_chord: bool) -> bool:
         """Whether this onset is a beat."""
-        places, period, wait, struck = _read(self._network.step(cues)[0])
+        places, period, wait, struck = _read(self._network.step(cues)[0], self._counted)
         self._onset, self._places = time, places[:OFF_BEAT]
         elapsed = time - self._last_beat
         if abs(math.log(period / self.period)) > 0.15:
@@ -61,6 +65,7 @@ class Rhythm:
         likely = 1 - places.item(OFF_BEAT) + CHANGE_BONUS * (new_chord and elapsed > DUE * self.period) > ON_BEAT
         is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
         if is_beat:
+            self._counted = min(elapsed, LENGTHS[-1])
             self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)
             if miss < 0.25:  # The network's period is coarse. The time between beats gives a finer one.
                 self.period += 0.5 * (elapsed - self.period)

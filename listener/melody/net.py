@@ -12,7 +12,7 @@ from numba import njit
 from listener import network
 from listener.errors import InputError
 from listener.hearing.percepts import Sung
-from listener.melody import features
+from listener.melody import attention, counting, features
 from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, NOTE_CUES, REACH
 from listener.melody.line import Line
 from listener.melody.tunes import BOUNDARY, VOTES, Tunes, closed
@@ -21,12 +21,13 @@ from listener.timing import BINS
 
 PIECE_NOTES, HEARD_NOTES, SAME_KEY_CREDIT = 8192, 65536, 0.05
 # The LSTM's outputs: a logit for each interval and one for any wider leap; a weight for each counting model; a logit for
-# each ratio of the next wait to the last, in the timing model's bins; and the rest is context for the scorer.
+# each ratio of the next wait to the last, in the timing model's bins; what attention reads; and the rest is context for the scorer.
 INTERVALS, ESCAPE = slice(0, CANDIDATES), CANDIDATES
 TRUST = slice(ESCAPE + 1, ESCAPE + 1 + EXPERTS)
 WAIT_REACH = 24
 WAITS = slice(TRUST.stop, TRUST.stop + 2 * WAIT_REACH + 1)
-CONTEXT = WAITS.stop
+ATTENTION = slice(WAITS.stop, WAITS.stop + attention.SIZE)
+CONTEXT = ATTENTION.stop
 SPREAD = 1e-4
 """The share of probability that is left to the counting models outright."""
 
@@ -45,6 +46,7 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         size = self.scorer
         scorer = {
             "cues": (CANDIDATE_CUES + 1, size),
+            "votes": (attention.HEADS, size),
             "intervals": (CANDIDATES, size),
             "middle": (size + 1, size),
             "score": (size,),
@@ -74,6 +76,7 @@ class Evidence:
         self.tunes.store(known)
         self._votes = np.zeros((2, VOTES, 128), np.float32)
         self._memory = np.zeros(12), np.zeros((5, 128)), np.zeros((12, 12))
+        self._counted = counting.memory()
         self.candidates = np.zeros((CANDIDATES, CANDIDATE_CUES), np.float32)
 
     def unfinished(self) -> np.ndarray:
@@ -85,7 +88,7 @@ class Evidence:
             self.tunes.store(self.unfinished())
         self._piece.clear()
         self.tunes.lose_the_thread()
-        for array in self._memory:
+        for array in (*self._memory, *self._counted):
             array[:] = 0
 
     def hear(self, note: Sung, line: Line, experts: np.ndarray) -> np.ndarray:
@@ -102,6 +105,7 @@ class Evidence:
             experts,
             self._votes,
             tuple(note.setting),
+            self._counted,
         )
         return cues
 
@@ -118,12 +122,13 @@ def _cues(
     experts: np.ndarray,
     votes: np.ndarray,
     setting: tuple,
+    counted: tuple,
 ) -> tuple[np.ndarray, np.ndarray]:
     rated = before[min(max(pitch - int(totals[features.PREVIOUS]), -REACH), REACH) + REACH]
     foreseen = np.append(rated[: EXPERTS + 1], rated[EXPERTS + VOTES])
     features.remember(pitch, wait, usual, totals, pitches, pairs)
     return (
-        features.note_cues(wait, usual, totals, pitches, foreseen, votes, setting),
+        features.note_cues(wait, usual, totals, pitches, foreseen, votes, setting, counted),
         features.candidate_cues(totals, pitches, pairs, experts.reshape(EXPERTS, 128), votes, setting[0], setting[1]),
     )
 
@@ -134,13 +139,18 @@ def _pitches(
     candidates: np.ndarray,
     last: int,
     counted: np.ndarray,
+    attended: tuple,
     cues: np.ndarray,
+    votes: np.ndarray,
     intervals: np.ndarray,
     middle: np.ndarray,
     score: np.ndarray,
 ) -> np.ndarray:
-    hidden = dense(candidates, cues, False)
+    hidden, voted = dense(candidates, cues, False), attention.votes(said[ATTENTION], last, *attended)
     for candidate in range(CANDIDATES):
+        for head in range(attention.HEADS):
+            for unit in range(len(score)):
+                hidden[candidate, unit] += voted[candidate, head] * votes[head, unit]
         for unit in range(len(score)):
             hidden[candidate, unit] = max(
                 hidden[candidate, unit] + intervals[candidate, unit] + said[CONTEXT + unit], np.float32(0)
@@ -176,18 +186,19 @@ class Following:
     def __init__(self, net: MelodyNet) -> None:
         self.evidence = Evidence(net.tunes)
         self._trunk = Running(Network(net.shape.trunk, {name: net.weights[name] for name in net.shape.trunk.layout}))
-        self._scorer = [net.weights[name] for name in ("cues", "intervals", "middle", "score")]
+        self._scorer = [net.weights[name] for name in ("cues", "votes", "intervals", "middle", "score")]
+        self._attended = attention.memory()
         self.opening = softmax(net.weights["opening"])
 
     def end_piece(self, learning: bool) -> None:
         self.evidence.end_piece(learning)
         self._trunk.forget()
+        self._attended = attention.memory()
 
     def predict(
         self, note: Sung, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next pitch and wait. `counted` is the counting models' own merge, and `last_wait` a place among the bins."""
         said = self._trunk.step(self.evidence.hear(note, line, experts))[0]
-        return _pitches(said, self.evidence.candidates, note.pitch, counted, *self._scorer), _waits(
-            said[WAITS], last_wait
-        )
+        pitches = _pitches(said, self.evidence.candidates, note.pitch, counted, self._attended, *self._scorer)
+        return pitches, _waits(said[WAITS], last_wait)

@@ -13,7 +13,7 @@ import torch
 import trained
 from listener import Settings
 from listener.melody import line
-from listener.melody.features import EXPERTS, HEARING_CUES, NOTE_HEARING_CUES, TUNE_CUES
+from listener.melody.features import COUNTED_CUES, EXPERTS, HEARING_CUES, NOTE_HEARING_CUES, TUNE_CUES
 from listener.ppm.style import Style
 from trained import corpus, heard, score_cache
 from trained.data import classical, pop
@@ -27,6 +27,7 @@ PARTS = {
     "the tune memory": (TUNE_CUES, [63, 64, 71, 72]),
     "the counting models": (slice(0, EXPERTS), slice(55, 63)),
     "key, chord and beat": (HEARING_CUES, NOTE_HEARING_CUES),
+    "counted time": ([], COUNTED_CUES),
 }
 
 
@@ -38,7 +39,7 @@ def heard_melodies(songs, texture):
 
 
 def without(examples, of_candidates, of_notes):
-    masked = [Example(example.notes.copy(), example.candidates.copy(), example.answers) for example in examples]
+    masked = [Example(*map(np.copy, example)) for example in examples]
     for example in masked:
         example.notes[:, of_notes] = example.candidates[..., of_candidates] = 0
     return masked
@@ -53,8 +54,12 @@ def ablate(name, melodies):
     for part, columns in PARTS.items():
         torch.manual_seed(0)
         net = nets.TorchMelody.of(shipped, nets.TUNING_DROPOUT)
-        nets.fit(net, without(training, *columns), nets.TUNING_EPOCHS, nets.TUNING_BATCH, nets.TUNING_RATE, 0.0)
+        nets.adapt(net, without(training, *columns))
         results[part] = nets.bits(net, without(test, *columns))[0]
+    net = nets.TorchMelody.of(shipped, nets.TUNING_DROPOUT)
+    net.votes.requires_grad_(False).zero_()
+    nets.adapt(net, training)
+    results["attention"] = nets.bits(net, test)[0]
     print(f"{name}, bits without:", "; ".join(f"{part} {bits:.3f}" for part, bits in results.items()), flush=True)
 
 

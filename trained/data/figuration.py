@@ -23,7 +23,9 @@ def _parts_of_a_beat(quarters: float, seconds: float, chance: Generator) -> int:
 def _run(notes: np.ndarray, beats: np.ndarray, parts: int, high: bool, chance: Generator) -> list[tuple]:
     """Even notes through these beats, on the pitch classes that the score has in each."""
     scales, silent_first = chance.random() < (0.5 if high else 0.15), chance.random() < 0.25
-    cycle = int(chance.choice([length for length in (2, 3, 4, 6, 8, 12) if max(length, parts) % min(length, parts) == 0]))
+    cycle = int(
+        chance.choice([length for length in (2, 3, 4, 6, 8, 12) if max(length, parts) % min(length, parts) == 0])
+    )
     shapes = (np.arange(cycle), np.minimum(np.arange(cycle), cycle - np.arange(cycle)), chance.integers(0, 4, cycle))
     shape = shapes[chance.integers(3)]
     shape = (shape.max() - shape if high and chance.random() < 0.5 else shape) % 7

@@ -67,7 +67,9 @@ def _time_map(song: Annotated, chance: Generator, freedom: float, pull: float) -
     breaths = np.zeros(count + 1)
     breaths[pulses] = chance.exponential(0.3, len(pulses)) * (chance.random(len(pulses)) < chance.uniform(0, 0.15))
     breaths[pulses] += chance.uniform(-0.02, 0.06)
-    slowing += lfilter([1], [1, -chance.uniform(0.2, 0.85)], breaths[:0:-1])[::-1] + chance.uniform(0, 0.5) * breaths[:-1]
+    slowing += (
+        lfilter([1], [1, -chance.uniform(0.2, 0.85)], breaths[:0:-1])[::-1] + chance.uniform(0, 0.5) * breaths[:-1]
+    )
     lengths *= np.exp(freedom * slowing)
     pauses = np.unique(np.searchsorted(quarters, notes["end"][notes["marks"] & FERMATA > 0]).clip(1, count) - 1)
     lengths[pauses] += min(freedom, 1) * chance.uniform(0.2, 1.5, len(pauses))
@@ -134,7 +136,15 @@ def _ornamented(song: Annotated, chance: Generator) -> Annotated:
             np.arange(note["start"] + pace, note["end"], pace) if trill else [note["start"] - pace]
         ):
             added.append(
-                (start, start + chance.uniform(0.6, 1.5) * pace, note["pitch"] + step * (1 - index % 2), max(note["velocity"] - 8, 5), 1, 0, 0)
+                (
+                    start,
+                    start + chance.uniform(0.6, 1.5) * pace,
+                    note["pitch"] + step * (1 - index % 2),
+                    max(note["velocity"] - 8, 5),
+                    1,
+                    0,
+                    0,
+                )
             )
     piece = replace(song.piece, notes=np.concatenate([notes, table(added, notes.dtype)]))
     return replace(song, piece=piece, melody=np.append(song.melody, np.ones(len(added), bool)))

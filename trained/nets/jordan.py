@@ -14,8 +14,8 @@ from trained.nets.recurrent import optimise
 BATCH_PASSAGES, SPAN = 24, 32
 
 
-def contexts(shape: Shape, heard: np.ndarray, cues: Sequence[Sequence[int]] | None = None) -> np.ndarray:
-    """The input before each beat, from the live code. A cue is the key, position and beats per bar expected then."""
+def contexts(shape: Shape, heard: np.ndarray, cues: Sequence[tuple] | None = None) -> np.ndarray:
+    """The input before each beat, from the live code. A cue is what `Context.read` is told of that beat."""
     context, rows = Context(shape), []
     for index, harmony in enumerate(heard.astype(float)):
         rows.append(context.read(*(cues[index] if cues else (0, 1, 4))))
@@ -75,15 +75,18 @@ class Passage(NamedTuple):
 
 
 def passage(shape: Shape, heard: np.ndarray, places: Sequence[Sequence[int]], truth: np.ndarray) -> Passage:
-    """`places` has each beat's key, position and beats per bar; `heard` has every beat but the last."""
+    """`places` has each beat's key, position, beats per bar and perhaps whether it was tracked.
+
+    `heard` has every beat but the last.
+    """
     cues = [
-        (key, *(next_place(*before[1:]) if index else before[1:]))
-        for index, (before, (key, *_)) in enumerate(zip([places[0], *places], places, strict=False))
+        (key, *(next_place(*places[index - 1][1:3]) if index else (position, per_bar)), *tracked)
+        for index, (key, position, per_bar, *tracked) in enumerate(places)
     ]
     units = [(size, position) for size in shape.pools for position in range(1, size + 1)]
     targets = [
         [*np.roll(harmony, -key), *((per_bar, position) == unit for unit in units)]
-        for harmony, (key, position, per_bar) in zip(truth, places, strict=True)
+        for harmony, (key, position, per_bar, *_) in zip(truth, places, strict=True)
     ]
     return Passage(
         contexts(shape, np.concatenate([heard, np.zeros((1, 12))]), cues).astype(np.float16),

@@ -1,5 +1,7 @@
 """The melody network in torch: its training, and its tuning to a user's corpus."""
 
+import contextlib
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -10,15 +12,35 @@ from scipy.ndimage import gaussian_filter1d
 from torch import Tensor, nn
 from torch.nn import functional
 
+from listener.melody import attention
 from listener.melody import net as live
-from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS
+from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, REACH
 from listener.melody.net import MelodyNet, Shape
 from trained.melody_examples import Example, Melody, held_out, rows_of
 from trained.nets.recurrent import TorchNetwork, fast_arithmetic, matrix, optimise, restore
 
 TIME_WEIGHT = 0.3
-TUNING_NOTES, TUNING_EPOCHS, TUNING_BATCH, TUNING_RATE, TUNING_DROPOUT, TUNING_FOLDS = 60_000, 5, 400, 1e-3, 0.3, 20
+TUNING_NOTES, TUNING_EPOCHS, TUNING_BATCH, TUNING_RATE, TUNING_FOLDS = 60_000, 5, 400, 2e-3, 20
+TUNING_DROPOUT, PULLED_BACK = 0.4, 0.3
 SMALL_CORPUS_NOTES = 2000
+
+
+@torch.autocast("cpu", enabled=False)
+def _votes(said: Tensor, pitches: Tensor) -> Tensor:
+    """The twin of `attention.votes`, for whole melodies."""
+    (batch, length), width, half = pitches.shape, attention.WIDTH, attention.HEADS // 2
+    heads = said.unflatten(-1, (attention.HEADS, -1)).transpose(1, 2)
+    same, slope, no_match = heads[..., attention.SAME_PITCH :].split(1, -1)
+    ages = torch.arange(length)[:, None] - torch.arange(length)
+    scores = 0.5 * heads[..., :width] @ heads[..., width : 2 * width].mT + slope * ages.clamp(min=1).log()
+    scores = scores + 2 * same * (pitches[:, None, :, None] == pitches[:, None, None])
+    scores = scores.masked_fill((ages < 1) | (ages > attention.SPAN), -1e4)
+    weights, following = torch.cat([scores, no_match], -1).softmax(-1)[..., :-1], pitches.roll(-1, 1)[:, None]
+    steps = [following - pitches[:, :, None]] * half + [(following - pitches[:, None]).expand(-1, length, -1)] * half
+    # A wider step falls in one of two spare columns.
+    columns = torch.stack(steps, 1).clamp(-REACH - 1, REACH + 1) + REACH + 1
+    shares = torch.zeros(batch, attention.HEADS, length, CANDIDATES + 2).scatter_add(3, columns, weights)
+    return 2 * (shares[..., 1:-1].permute(0, 2, 3, 1) + 1e-3).sqrt()
 
 
 class TorchMelody(nn.Module):
@@ -27,12 +49,14 @@ class TorchMelody(nn.Module):
         self.shape, self.trunk = shape, TorchNetwork(shape.trunk, dropout)
         self.cues, self.middle = nn.Linear(CANDIDATE_CUES, shape.scorer), nn.Linear(shape.scorer, shape.scorer)
         self.intervals = nn.Parameter(0.1 * torch.randn(CANDIDATES, shape.scorer))
+        self.votes = nn.Parameter(0.3 * torch.randn(attention.HEADS, shape.scorer))
         self.score = nn.Parameter(0.1 * torch.randn(shape.scorer))
 
-    def forward(self, notes: Tensor, candidates: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        """Pitch and wait logits. `notes` is padded, `real` marks its real rows, and `candidates` has those alone."""
-        said = self.trunk(notes)[0][real]
-        hidden = self.cues(candidates)
+    def forward(self, notes: Tensor, pitches: Tensor, candidates: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """Pitch and wait logits. `notes` and `pitches` are padded, `real` marks their real rows, and `candidates` has those alone."""
+        said = self.trunk(notes)[0]
+        voted, said = _votes(said[..., live.ATTENTION], pitches)[real], said[real]
+        hidden = self.cues(candidates) + voted @ self.votes
         hidden = (hidden + self.intervals.to(hidden.dtype) + said[:, None, live.CONTEXT :].to(hidden.dtype)).relu()
         scores = (self.middle(hidden).relu() @ self.score).float() + (
             candidates[..., :EXPERTS] * said[:, None, live.TRUST]
@@ -41,7 +65,7 @@ class TorchMelody(nn.Module):
 
     def export(self, opening: np.ndarray, tunes: np.ndarray) -> MelodyNet:
         own = {"cues": matrix(self.cues), "middle": matrix(self.middle), "opening": opening.astype(np.float32)}
-        own |= {name: getattr(self, name).detach().numpy().copy() for name in ("intervals", "score")}
+        own |= {name: getattr(self, name).detach().numpy().copy() for name in ("votes", "intervals", "score")}
         return MelodyNet(self.shape, self.trunk.export().weights | own, tunes)
 
     @classmethod
@@ -50,19 +74,26 @@ class TorchMelody(nn.Module):
         twin.trunk.load(net.weights)
         for name in ("cues", "middle"):
             restore(getattr(twin, name), net.weights[name])
-        for name in ("intervals", "score"):
+        for name in ("votes", "intervals", "score"):
             getattr(twin, name).data.copy_(torch.tensor(net.weights[name]))
         return twin
 
 
+def logits(net: TorchMelody, batch: Sequence[Example]) -> tuple[Tensor, Tensor]:
+    notes, candidates, _, pitches = (
+        [torch.from_numpy(array) for array in column] for column in zip(*batch, strict=True)
+    )
+    real = torch.arange(max(map(len, notes))) < torch.tensor(list(map(len, notes)))[:, None]
+    padded = functools.partial(nn.utils.rnn.pad_sequence, batch_first=True)
+    inputs = padded(notes).float(), padded(pitches).long(), torch.cat(candidates).float(), real
+    with fast_arithmetic() if net.training else contextlib.nullcontext():
+        return net(*inputs)
+
+
 def losses(net: TorchMelody, batch: Sequence[Example]) -> Tensor:
     """Nats for pitch and for time, a row for each note."""
-    notes = nn.utils.rnn.pad_sequence([torch.from_numpy(example.notes) for example in batch], batch_first=True).float()
-    real = torch.arange(notes.shape[1]) < torch.tensor([len(example.notes) for example in batch])[:, None]
-    candidates = torch.from_numpy(np.concatenate([example.candidates for example in batch])).float()
     answers = torch.from_numpy(np.concatenate([example.answers for example in batch])).float()
-    with fast_arithmetic():
-        pitches, waits = net(notes, candidates, real)
+    pitches, waits = logits(net, batch)
     # Training on blurred waits keeps the timing tolerant, even when the corpus was played by a machine.
     blurred = torch.softmax(-((torch.arange(waits.shape[1]) - answers[:, 1:]) ** 2), -1)
     return torch.stack(
@@ -128,6 +159,16 @@ def opening_of(melodies: Sequence[Melody], prior: np.ndarray, prior_weight: floa
     return np.log((counts + prior_weight * prior) / (len(melodies) + prior_weight))
 
 
+def adapt(
+    net: TorchMelody, examples: Sequence[Example], epochs: float = TUNING_EPOCHS, rate: float = TUNING_RATE
+) -> None:
+    """Fit, then return part of the way. A small corpus is soon learnt by rote, and that is what is undone first."""
+    start = [weights.detach().clone() for weights in net.parameters()]
+    fit(net, examples, epochs, TUNING_BATCH, rate, 0.0)
+    for weights, before in zip(net.parameters(), start, strict=True):
+        weights.data.lerp_(before, PULLED_BACK)
+
+
 def tune(shipped: MelodyNet, melodies: Sequence[Melody]) -> MelodyNet:
     """The shipped network, moved towards a corpus and given its tunes to remember."""
     torch.manual_seed(0)
@@ -140,5 +181,5 @@ def tune(shipped: MelodyNet, melodies: Sequence[Melody]) -> MelodyNet:
         total = sum(map(len, melodies))
         examples = list(held_out(melodies, wanted, TUNING_FOLDS if total < TUNING_NOTES else 4, chance))
         epochs = TUNING_EPOCHS * min(1, (10_000 / min(total, TUNING_NOTES)) ** 0.5)
-        fit(net, examples, epochs, TUNING_BATCH, TUNING_RATE * min(1, total / SMALL_CORPUS_NOTES), 0.0)
+        adapt(net, examples, epochs, TUNING_RATE * min(1, total / SMALL_CORPUS_NOTES))
     return net.export(opening_of(melodies, np.exp(shipped.weights["opening"]), 20, 0.5), rows_of(melodies))

@@ -59,7 +59,7 @@ def _as_heard(job: Job) -> list[jordan.Passage]:
             performed = job.corpus != "pop" and chance.random() < 0.5
             song = rendering.perform(song, chance) if performed else song.bare()
             stretches = heard.hear(
-                song.events(with_beats=chance.random() < (0.3 if performed else 0.9)), Settings(texture="mono")
+                song.events(with_beats=chance.random() < (0.2 if performed else 0.8)), Settings(texture="mono")
             )
             passages += [_passage(song, stretch.pulses) for stretch in stretches if len(stretch.pulses) > 8]
     return passages
@@ -69,7 +69,7 @@ def _passage(song: Annotated, pulses: list[Pulse]) -> jordan.Passage:
     """The right answer is the annotated chord where there is one, and otherwise what was heard."""
     labels = label_at(song.chords, np.array([pulse.time for pulse in pulses]) + 0.09)
     truth = np.where(labels[:, None] >= 0, CHORD_TONES[labels], [pulse.heard for pulse in pulses])
-    places = [(pulse.earlier_key, pulse.position, pulse.beats_per_bar) for pulse in pulses]
+    places = [(pulse.earlier_key, pulse.position, pulse.beats_per_bar, pulse.tracked) for pulse in pulses]
     return jordan.passage(CONCERT, np.array([pulse.earlier for pulse in pulses[1:]]), places, truth)
 
 

@@ -27,7 +27,7 @@ from trained.nets import melody as nets
 from trained.recipes import OPENSCORE, POP909
 
 SHAPE = Shape(hidden=160, layers=1, scorer=64)
-EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 8, 1500, 3e-3, 0.1, 0.15
+EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 8, 1500, 3e-3, 0.15, 0.2
 BASS = System(("cpitch", "cpint:cpintfref"))
 STORED_ORDER, LEAST_COUNT = 3, 3
 SHARDS = 6
