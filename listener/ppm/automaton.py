@@ -224,7 +224,7 @@ def hear(
             _read(states[index], edges[index], cursors[index], symbol)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def study(
     states: np.ndarray,
     counts: np.ndarray,

@@ -3,6 +3,7 @@
 import functools
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -53,13 +54,18 @@ class Style:
     @functools.cached_property
     def counts(self) -> Automata:
         counts = Automata.empty(len(self.sources), max(rows.shape[1] for rows in self.corpus))
-        for index, (symbols, weights) in enumerate(self.corpus):
+
+        def study(index: int) -> None:
+            symbols, weights = self.corpus[index]
             # A bag of runs has no earlier and later, so nothing in it fades before the music starts.
             forgetting = 0.0 if BREAK in symbols else self.system.ltm.forgetting
             automaton.study(*(table[index] for table in counts), symbols, weights, forgetting)
             if not forgetting:
                 cursor = counts.cursors[index]
                 cursor[automaton.CLOCK] = counts.states[index, : cursor[automaton.STATES], automaton.STAMP] = 0
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(study, range(len(self.corpus))))
         return counts
 
 
