@@ -248,6 +248,12 @@ def cases(target, chance, folder):
         yield checked
 
 
+def seeded(target, count):
+    with tempfile.TemporaryDirectory() as folder:
+        *_, checked = itertools.islice(cases(target, random.Random(0), Path(folder)), count)
+    checked.finish()
+
+
 class Steered(random.Random):
     """Takes its first choices from the fuzzer's bytes, and the rest from a generator that they seed."""
 

@@ -1,8 +1,6 @@
 """Damaged input, and input at the limits."""
 
-import itertools
 import os
-import random
 import resource
 import subprocess
 import sys
@@ -18,10 +16,8 @@ from tests.test_files import raw_midi
 
 
 @pytest.mark.parametrize("target", fuzz.SHARES)
-def test_damaged_input_is_refused_or_heard_properly(target, tmp_path):
-    cases = fuzz.cases(target, random.Random(0), tmp_path)
-    *_, checked = itertools.islice(cases, max(100, round(10_000 * fuzz.SHARES[target])))
-    checked.finish()
+def test_damaged_input_is_refused_or_heard_properly(target):
+    fuzz.seeded(target, max(100, round(10_000 * fuzz.SHARES[target])))
 
 
 def test_no_kernel_reads_out_of_bounds(tmp_path):
@@ -34,7 +30,7 @@ def test_no_kernel_reads_out_of_bounds(tmp_path):
         "tests/test_melody.py",
         "tests/test_abuse.py",
         "-k",
-        "not bounds and not limit and not train",
+        "not bounds and not limit and not train and not rehearsal",
     ]
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *chosen],
@@ -91,7 +87,7 @@ def test_after_the_rehearsal_no_kernel_is_compiled_or_loaded():
         rehearse([trained.load()])
         before = loaded()
         for target in (fuzz.osc, fuzz.raw_midi, fuzz.json_events, fuzz.midi_files):
-            fuzz.fuzz(target, 2000)
+            fuzz.seeded(target, 2000)
         print(sorted(loaded() - before))
     """
     assert (
