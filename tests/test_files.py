@@ -95,7 +95,7 @@ def test_a_data_byte_over_127_is_clipped_and_an_unreleased_note_is_kept(tmp_path
 def test_a_metronome_mark_with_no_unit_gives_way_to_the_sounded_tempo(tmp_path, name):
     score = """<score-partwise><part-list><score-part id="P1"/></part-list><part id="P1"><measure number="1">
         <attributes><divisions>1</divisions></attributes>
-        <direction><direction-type><metronome><beat-unit/><per-minute>76</per-minute></metronome></direction-type>
+        <direction><direction-type><metronome><beat-unit>half</beat-unit><beat-unit/></metronome></direction-type>
         <sound tempo="30"/></direction>
         <note><pitch><step>C</step><octave>4</octave></pitch><duration>1</duration></note></measure></part></score-partwise>"""
     (tmp_path / "a.musicxml").write_text(score, encoding="utf-16")

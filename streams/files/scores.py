@@ -54,7 +54,7 @@ def _parse(path: Path) -> Any:
 
 
 def _musicxml(path: Path) -> str:
-    """Without metronome marks that name no unit, which MuseScore writes and music21 cannot read."""
+    """Without metronome marks that leave a unit empty, which MuseScore writes and music21 cannot read."""
     from music21.converter import ArchiveManager
 
     packed = zipfile.is_zipfile(path)
@@ -64,7 +64,7 @@ def _musicxml(path: Path) -> str:
                 raise InputError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
     score = ElementTree.fromstring(ArchiveManager(path).getData() or "" if packed else path.read_bytes())
     for direction in score.iter("direction-type"):
-        direction[:] = [mark for mark in direction if mark.findtext("beat-unit") != ""]
+        direction[:] = [mark for mark in direction if all(unit.text for unit in mark.iter("beat-unit"))]
     return ElementTree.tostring(score, "unicode")
 
 
