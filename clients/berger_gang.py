@@ -11,8 +11,8 @@ from matplotlib.patches import Rectangle
 
 from clients.plots import COLOURS, figure
 from streams import tables
-from trained import berger_gang
-from trained.berger_gang import QUADRUPLE, TRIPLE, Hearing, listen
+from trained.studies import berger_gang
+from trained.studies.berger_gang import QUADRUPLE, TRIPLE, Hearing, listen
 
 
 def _squares(axes: Axes, activations: np.ndarray, label: str, first: int, colour: str) -> None:

@@ -33,10 +33,10 @@ def config_of(options: argparse.Namespace) -> Config:
 
 def located(name: str, config: Config) -> str:
     """A listener's name as it is; a checkpoint or a file by its whole path."""
-    from trained import checkpoints, store
+    from trained.store import catalogue, checkpoints
 
     folder = state_folder(config.state)
-    if name.lower() in store.names():
+    if name.lower() in catalogue.names():
         return name
     if name in checkpoints.names(folder) and not Path(name).is_file():
         return str(checkpoints.path_of(folder, name).resolve())
@@ -45,11 +45,11 @@ def located(name: str, config: Config) -> str:
 
 def models_of(config: Config) -> list["Model"]:
     """Two files of one name become `name` and `name-2`."""
-    from trained import store
+    from trained.store import catalogue
 
     models: dict[str, Model] = {}
     for given in dict.fromkeys(config.models):
-        model = store.load(located(given, config))
+        model = catalogue.load(located(given, config))
         name = model.name if model.name not in models else f"{model.name}-{len(models) + 1}"
         models[name] = dataclasses.replace(model, name=name)
     return list(models.values())

@@ -11,12 +11,12 @@ from clients.options import announce_compiling, models_of
 from clients.serving import PAGE, say
 from listener.errors import InputError
 from listener.pipeline import Listener
-from listener.rehearsal import rehearse
-from streams import osc
+from listener.warm_up import warm_up
 from streams.config import Config
 from streams.logs import log
-from streams.midi_in import MidiInputs
-from streams.midi_system import MidiSystem
+from streams.midi.inputs import MidiInputs
+from streams.midi.system import MidiSystem
+from streams.osc import receiver
 from streams.outputs import Outputs, Publish
 from streams.service import Service
 from streams.web import server
@@ -34,7 +34,7 @@ def prepared_listener(config: Config) -> Listener:
     """With every kernel loaded, so that no note waits for the compiler."""
     with announce_compiling():
         settings, models = config.settings(), models_of(config)
-        rehearse(models)
+        warm_up(models)
         return Listener(*models, settings=settings)
 
 
@@ -65,7 +65,7 @@ async def connected(service: Service, config: Config) -> AsyncIterator[Live]:
         stack.push_async_callback(outputs.close)
         stage = Stage(service)
         stack.callback(stage.player.close)
-        osc_addresses = await stack.enter_async_context(osc.listen(service, config))
+        osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
         address = (
             await stack.enter_async_context(
                 server.listen(server.Site(service, PAGE, access, stage), config.host, config.port)
@@ -108,8 +108,8 @@ def _open_midi(stack: contextlib.AsyncExitStack, service: Service, config: Confi
 async def _open_mqtt(stack: contextlib.AsyncExitStack, service: Service, config: Config) -> Publish | None:
     if config.mqtt is None:
         return None
-    from streams.broker import Broker
-    from streams.mqtt import MqttLink
+    from streams.mqtt.broker import Broker
+    from streams.mqtt.link import MqttLink
 
     link = MqttLink(service, Broker(config.mqtt))
     await stack.enter_async_context(background(link.run()))

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from clients.plots import COLOURS, figure
-from trained.studies import FEATURES, INTERVALS, LENGTHS, Point, Similarity
+from trained.studies.pearce_eerola import FEATURES, INTERVALS, LENGTHS, Point, Similarity
 
 MARKERS = "os^vDPX*"
 

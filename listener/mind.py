@@ -6,7 +6,7 @@ from listener import frames, lessons
 from listener.harmony import chords
 from listener.harmony.beats import Beats
 from listener.melody.expecter import Expecter
-from listener.melody.net import Following
+from listener.melody.net import MelodyPredictor
 from listener.melody.voice import Voice
 from listener.model import Model
 from listener.ppm.predictor import Predictor
@@ -18,7 +18,7 @@ BASS_NOTES = 40_000
 class Mind:
     def __init__(self, model: Model, settings: Settings, stamps: frames.Stamps) -> None:
         expecters = {
-            "melody": Expecter(Predictor(model.melody), Following(model.network) if model.network else None),
+            "melody": Expecter(Predictor(model.melody), MelodyPredictor(model.network) if model.network else None),
             "bass": Expecter(Predictor(model.bass, BASS_NOTES), None),
         }
         self.voices = {name: Voice(name, model.name, expecter, stamps) for name, expecter in expecters.items()}

@@ -133,7 +133,7 @@ def bumps(row: np.ndarray, start: int, count: int, place: float) -> None:
     row[start + int(place)], row[start + int(place) + 1] = 1 - place % 1, place % 1
 
 
-class Running:
+class Recurrent:
     """A network's state as it follows one piece, in `rows` copies that share its weights."""
 
     def __init__(self, network: Network, rows: int = 1) -> None:

@@ -122,7 +122,7 @@ class Listener:
         stamp = self.stamps.next
         for percept in heard:
             kind = type(percept)
-            if kind is percepts.Sung:
+            if kind is percepts.VoiceNote:
                 yield from self._answer_note(percept, at)
             elif kind is percepts.Sound:
                 pitch, velocity, channel, drum = percept
@@ -143,7 +143,7 @@ class Listener:
                     mind.start_piece()
                 yield from self._first_expectations(at)
 
-    def _answer_note(self, note: percepts.Sung, at: float) -> Iterator[frames.Frame]:
+    def _answer_note(self, note: percepts.VoiceNote, at: float) -> Iterator[frames.Frame]:
         answers = []
         for mind in self._minds:
             voice = mind.voices[note.voice]

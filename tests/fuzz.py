@@ -24,14 +24,17 @@ from pythonosc.osc_message_builder import build_msg
 import trained
 from listener import InputError, Listener, events, theory
 from listener.hearing import clock, ear, keyboard
-from streams import config, config_file, decoding, files, midi_bytes, osc_maps, osc_packets
+from streams import config, config_file, decoding, files
 from streams.config import OscMap
 from streams.files import smf
 from streams.files.timeline import timeline
-from streams.midi_bytes import MidiParser
-from streams.osc_maps import OscMaps
+from streams.midi import byte_stream as midi_bytes
+from streams.midi.byte_stream import MidiParser
+from streams.osc import maps as osc_maps
+from streams.osc import packets as osc_packets
+from streams.osc.maps import OscMaps
 from tests.harness import ROOT, TUNE, listener_of, melody, write_midi
-from trained import model_file
+from trained.store import model_file
 
 ODD_VALUES = [
     None,

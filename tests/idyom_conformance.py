@@ -11,8 +11,8 @@ import numpy as np
 
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from trained.evaluation import alphabets_of, score
-from trained.melodies import read_set
+from trained.corpora.melodies import read_set
+from trained.studies.evaluation import alphabets_of, score
 
 TOLERANCE_BITS = 0.005
 

@@ -78,13 +78,13 @@ def test_the_size_limit_from_both_sides(tmp_path, extra):
 def test_after_the_rehearsal_no_kernel_is_compiled_or_loaded():
     script = """if True:
         import gc, numba, trained
-        from listener.rehearsal import rehearse
+        from listener.warm_up import warm_up
         from tests import fuzz
 
         def loaded():
             return {(f.__name__, len(f.signatures)) for f in gc.get_objects() if isinstance(f, numba.core.dispatcher.Dispatcher)}
 
-        rehearse([trained.load()])
+        warm_up([trained.load()])
         before = loaded()
         for target in (fuzz.osc, fuzz.raw_midi, fuzz.json_events, fuzz.midi_files):
             fuzz.seeded(target, 2000)

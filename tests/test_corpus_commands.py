@@ -10,9 +10,9 @@ import pytest
 import trained
 from streams import files
 from tests.harness import TUNE, command, heard, melody, write_midi
-from trained.corpus import music21_folder
-from trained.melodies import melodies_of
-from trained.studies import similarity
+from trained.corpora.corpus import music21_folder
+from trained.corpora.melodies import melodies_of
+from trained.studies.pearce_eerola import similarity
 
 
 def write_corpus(folder, steps, count=8):

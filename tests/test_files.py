@@ -12,7 +12,7 @@ import pytest
 from listener import InputError
 from streams import files
 from tests.harness import TUNE, command, write_midi
-from trained.corpus import music21_folder
+from trained.corpora.corpus import music21_folder
 
 ABC = "X:1\nT:Tune\nM:3/4\nL:1/4\nK:G\nD | G A B- | B F2 |\n"
 KERN = "**kern\n*M3/4\n*k[f#]\n4d\n=1\n4g\n4a\n[4b\n=2\n4b]\n2f#\n==\n*-\n"

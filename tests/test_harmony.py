@@ -11,9 +11,9 @@ from listener.harmony.jordan import Jordan
 from listener.theory import CHORD_TONES
 from tests.benchmarks import harmony as benchmark
 from tests.harness import heard
-from trained import berger_gang
-from trained.data import progressions
-from trained.nets.jordan import TorchJordan, contexts
+from trained.corpora import progressions
+from trained.studies import berger_gang
+from trained.training.nets.jordan import TorchJordan, contexts
 
 
 def sheet(text, per_bar=4, key=None, start=0.0):

@@ -14,14 +14,14 @@ from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
 from listener.melody.calibration import Calibration
 from listener.melody.features import REACH
 from listener.melody.tunes import VOTES, Tunes, closed
-from listener.network import Running, Shape
+from listener.network import Recurrent, Shape
 from tests.harness import ROOT, TUNE, command, heard, melody, played, write_midi
-from trained import heard as hearing
-from trained import store
-from trained.melody_examples import Recorder
-from trained.nets.hearing import TorchPicker
-from trained.nets.melody import TorchMelody, logits
-from trained.nets.recurrent import TorchNetwork
+from trained.store import catalogue
+from trained.training import heard as hearing
+from trained.training.melody_examples import Recorder
+from trained.training.nets.hearing import TorchPicker
+from trained.training.nets.melody import TorchMelody, logits
+from trained.training.nets.recurrent import TorchNetwork
 
 AIR = [67, 72, 71, 69, 67, 64, 65, 69, 74, 71, 72, 76, 74, 69, 71, 67, 66, 62, 64, 67, 69, 72, 71, 67]
 
@@ -40,7 +40,7 @@ def test_the_torch_and_live_melody_nets_agree():
 def test_the_torch_and_live_hearing_nets_agree():
     torch.manual_seed(0)
     net, inputs = TorchNetwork(Shape(13, 20, 2, 5)), 3 * torch.randn(3, 50, 13)
-    live = Running(net.export(), 3)
+    live = Recurrent(net.export(), 3)
     ours = np.stack([live.step(step.contiguous().numpy()) for step in inputs.transpose(0, 1)], 1)
     assert ours == pytest.approx(net(inputs)[0].detach().numpy(), abs=1e-4)
     net, cues, pairs = (
@@ -130,6 +130,8 @@ def test_train_tunes_the_net_with_torch_and_says_what_is_missing_without(tmp_pat
 
 
 def test_the_shipped_models_are_small_and_hold_no_tune():
-    assert sum(path.stat().st_size for path in store.SHIPPED.iterdir()) < 25e6 and not len(trained.load().network.tunes)
-    for name in store.shipped_names():
+    assert sum(path.stat().st_size for path in catalogue.SHIPPED.iterdir()) < 25e6 and not len(
+        trained.load().network.tunes
+    )
+    for name in catalogue.shipped_names():
         assert trained.load(name).melody.counts.states[..., 0].max() <= 5

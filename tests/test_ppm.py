@@ -19,8 +19,8 @@ from listener.theory import krumhansl_key
 from streams import files
 from tests.benchmarks import idyom
 from tests.harness import ROOT
-from trained.evaluation import score
-from trained.melodies import Melody
+from trained.corpora.melodies import Melody
+from trained.studies.evaluation import score
 
 ALPHABET = [1, 2, 3]
 

@@ -9,6 +9,6 @@ if TYPE_CHECKING:
 
 def load(name: str | Path = "default") -> "Model":
     """A model by name, or from a file that `listener train` wrote."""
-    from trained import store
+    from trained.store import catalogue
 
-    return store.load(name)
+    return catalogue.load(name)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import torch
 
-from trained import model_file, store
-from trained.model_file import Card, Parts
-from trained.recipes import chords, counting, harmony, hearing, melody
+from trained.store import catalogue, model_file
+from trained.store.model_file import Card, Parts
+from trained.training.recipes import chords, harmony, hearing, melody, ppm
 
 # In order: harmony and melody learn from what the hearing networks deliver.
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
@@ -18,9 +18,9 @@ RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     "chords": chords.chord_models,
     "berger-gang": harmony.berger_gang,
     "default": melody.default,
-    "lieder": counting.lieder,
-    "pop": counting.pop_songs,
-    "idyom": counting.idyom,
+    "lieder": ppm.lieder,
+    "pop": ppm.pop_songs,
+    "idyom": ppm.idyom,
 }
 
 
@@ -33,7 +33,7 @@ def main() -> None:
         parser.error(f"no recipe for {', '.join(unknown)}")
     torch.set_num_threads(1)
     for name in options.models or RECIPES:
-        path = store.SHIPPED / f"{name}{store.SUFFIX}"
+        path = catalogue.SHIPPED / f"{name}{catalogue.SUFFIX}"
         model_file.save(path, *RECIPES[name](options.data))
         print(f"{name}: {path.stat().st_size / 1e6:.1f} MB")
 

@@ -6,7 +6,7 @@ from listener.errors import InputError
 from streams.state import snapshot, state_folder
 from streams.state.journal import opened
 from streams.state.recorder import FLUSH_S
-from trained import checkpoints, model_file
+from trained.store import checkpoints, model_file
 
 
 def run(options: argparse.Namespace) -> None:

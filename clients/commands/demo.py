@@ -10,7 +10,7 @@ from clients.running import connected, prepared_listener
 from clients.serving import run_until_stopped, say
 from streams import files
 from streams.service import Service
-from trained.corpus import music21_folder
+from trained.corpora.corpus import music21_folder
 
 PROGRAMME = {
     "Mozart, Sonata in C, K. 545, opening": "mozart/k545/movement1_exposition.mxl",

@@ -6,8 +6,8 @@ from clients.system_options import system_of
 from listener.errors import InputError
 from listener.ppm.system import System
 from streams import tables
-from trained import evaluation
-from trained.melodies import read_melodies
+from trained.corpora.melodies import read_melodies
+from trained.studies import evaluation
 
 CANDIDATES = (
     "cpitch",

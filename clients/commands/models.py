@@ -1,12 +1,12 @@
 import argparse
 import json
 
-from trained import store
+from trained.store import catalogue
 
 
 def run(options: argparse.Namespace) -> None:
-    for name in options.names or store.names():
-        card = store.card_of(name)
+    for name in options.names or catalogue.names():
+        card = catalogue.card_of(name)
         print(f"{name}: {card.about}")
         print(f"  corpus    {card.corpus}")
         print(

@@ -1,7 +1,7 @@
 import argparse
 
 from listener.errors import InputError
-from streams.midi_system import CLIENT, MidiSystem
+from streams.midi.system import CLIENT, MidiSystem
 
 
 def run(options: argparse.Namespace) -> None:

@@ -3,8 +3,8 @@ import argparse
 from clients.options import config_of
 from clients.serving import PAGE, run_until_stopped, say
 from listener.errors import InputError
-from streams.broker import Broker
-from streams.relay import Relay
+from streams.mqtt.broker import Broker
+from streams.mqtt.relay import Relay
 from streams.web import server
 from streams.web.access import Access
 

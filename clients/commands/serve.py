@@ -16,7 +16,7 @@ from streams.service import Service
 from streams.state import claimed, snapshot, state_folder
 from streams.state.recorder import SOURCE, Recorder
 from streams.state.writer import Writer
-from trained import checkpoints
+from trained.store import checkpoints
 
 
 def _seed(options: argparse.Namespace, folder: Path) -> tuple[str, np.ndarray] | None:

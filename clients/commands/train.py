@@ -9,10 +9,12 @@ from listener.errors import InputError
 from listener.melody import line
 from listener.melody.net import MelodyNet
 from listener.ppm.style import Style
-from trained import corpus, heard, model_file, store
-from trained.historical import CLASSICAL
-from trained.melody_examples import SYSTEM, Melody
-from trained.model_file import Card
+from trained.corpora import corpus, written
+from trained.store import catalogue, model_file
+from trained.store.historical import CLASSICAL
+from trained.store.model_file import Card
+from trained.training import heard
+from trained.training.melody_examples import SYSTEM, Melody
 
 
 def _check_output(path: Path) -> None:
@@ -27,14 +29,14 @@ def _check_output(path: Path) -> None:
 
 def _tuned(melodies: Sequence[Melody]) -> MelodyNet | None:
     try:
-        from trained.nets.melody import tune
+        from trained.training.nets.melody import tune
     except ImportError:
         print(
             "Building the counting models alone. With the train extra (torch), the network would be tuned to this corpus too,"
         )
         print("which predicts better and recognises its tunes in variation: uv run --extra train listener train ...")
         return None
-    shipped = store.load("default").network
+    shipped = catalogue.load("default").network
     assert shipped
     print("Tuning the network.", flush=True)
     return tune(shipped, melodies)
@@ -47,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
     extract = (
         heard.heard_melodies
         if options.polyphony == "heard"
-        else functools.partial(heard.written_melodies, options.polyphony)
+        else functools.partial(written.written_melodies, options.polyphony)
     )
     read = corpus.read(corpus.find(options.paths), extract)
     print(read.summary())
@@ -63,6 +65,6 @@ def run(options: argparse.Namespace) -> None:
     parts: model_file.Parts = {}
     if system == CLASSICAL and not options.counts_only and (network := _tuned(read.items)):
         system, parts["network"] = SYSTEM, network
-    model_file.save(output, card, parts | {"melody": Style.of(system, line.ALPHABETS, heard.tones_of(read.items))})
-    name = f"./{output}" if str(output).lower() in store.names() else output
+    model_file.save(output, card, parts | {"melody": Style.of(system, line.ALPHABETS, written.tones_of(read.items))})
+    name = f"./{output}" if str(output).lower() in catalogue.names() else output
     print(f"Learnt {card.notes:,} melody notes. Use the listener with: listener serve --model {name}")

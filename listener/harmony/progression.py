@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from listener.network import Network, Running
+from listener.network import Network, Recurrent
 from listener.theory import CHORD_TONES, CHORDS, QUALITIES
 
 # Rows of the memory: this chord's tones, those of the last few and of the passage; recent roots; and the last root.
@@ -44,7 +44,7 @@ _UNITS = [seen_from(np.arange(CHORDS), root) for root in range(12)]
 
 class Progression:
     def __init__(self, network: Network) -> None:
-        self._network, self._heard = Running(network), memory()
+        self._network, self._heard = Recurrent(network), memory()
 
     def hear(self, chord: int) -> np.ndarray:
         """A logit for each chord that might come next."""

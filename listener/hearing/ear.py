@@ -9,9 +9,9 @@ from listener import events
 from listener.hearing.clock import GivenBeats
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.networks import Networks
-from listener.hearing.percepts import NewPiece, Percept, Pulse, Setting, Sung
+from listener.hearing.onset_cues import Cues, OnsetCues
+from listener.hearing.percepts import MusicalContext, NewPiece, Percept, Pulse, VoiceNote
 from listener.hearing.rhythm import Bar, Rhythm
-from listener.hearing.senses import Cues, Senses
 from listener.hearing.silence import Silences
 from listener.hearing.tonality import SILENT, Tonality
 from listener.hearing.voices import Voices
@@ -44,7 +44,7 @@ class Ear:
 
     def _start_piece(self) -> None:
         networks, settings, keyboard = self._networks, self._settings, self._keyboard
-        self._senses, self._silences = Senses(keyboard), Silences(keyboard)
+        self._onset_cues, self._silences = OnsetCues(keyboard), Silences(keyboard)
         self._voices = Voices(networks.voices, settings.texture, keyboard, self._lead)
         self._tonality = Tonality(networks.tonality, keyboard, settings.fixed_key())
         self._rhythm, self._bar = Rhythm(networks.rhythm), Bar()
@@ -70,7 +70,7 @@ class Ear:
                 return
             press = keyboard.press_of(event, time)
             if self._voices.answers_at_once(press, self._group):
-                yield Sung("melody", press.pitch, time, press.place, self._setting(time))
+                yield VoiceNote("melody", press.pitch, time, press.place, self._setting(time))
             yield from self._strike(press)
             return
         match event:
@@ -169,13 +169,13 @@ class Ear:
         pitched = [
             next(same) for _, same in itertools.groupby((p for p in group if not p.drum), key=lambda press: press.pitch)
         ]
-        yield from self._interpret(pitched, self._senses.observe(pitched, drums, time), time)
+        yield from self._interpret(pitched, self._onset_cues.observe(pitched, drums, time), time)
 
     def _interpret(self, pitched: list[Press], cues: Cues, time: float) -> Iterator[Percept]:
         change = None
         if pitched:
             for voice, press in self._voices.choose(pitched, cues):
-                yield Sung(voice, press.pitch, press.time, press.place, self._setting(time))
+                yield VoiceNote(voice, press.pitch, press.time, press.place, self._setting(time))
             self._silences.hear(time)
             change = self._tonality.hear(pitched, cues.tonal, time)
             if change:
@@ -216,11 +216,13 @@ class Ear:
                 tick.given is None,
             )
 
-    def _setting(self, time: float) -> Setting:
+    def _setting(self, time: float) -> MusicalContext:
         beat, period, position, per_bar, given = self._count
         if time - beat > STALE_COUNT_S:
-            return Setting(self.key, self._tonality.chord)
-        return Setting(self.key, self._tonality.chord, position - 1 + (time - beat) / period, per_bar, period, given)
+            return MusicalContext(self.key, self._tonality.chord)
+        return MusicalContext(
+            self.key, self._tonality.chord, position - 1 + (time - beat) / period, per_bar, period, given
+        )
 
     def _new_piece(self, cause: str, time: float) -> Iterator[Percept]:
         if self._group:

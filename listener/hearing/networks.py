@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from listener.errors import InputError
-from listener.hearing import senses
+from listener.hearing import onset_cues
 from listener.hearing.picker import PickerNet
 from listener.network import Network
 from listener.theory import PLAIN_QUALITIES
@@ -19,8 +19,11 @@ PLACE, PERIOD, WAIT, PHASE, STRUCK = slice(0, 10), slice(10, 58), slice(58, 106)
 OFF_BEAT = len(PLACES)
 
 SIZES = {
-    "rhythm": (senses.RHYTHM_CUES, STRUCK + 1),
-    "tonality": (12 * senses.CHROMAS + senses.TONAL_EXTRAS, 2 + PLAIN_QUALITIES),  # Major, minor, then each chord.
+    "rhythm": (onset_cues.RHYTHM_CUES, STRUCK + 1),
+    "tonality": (
+        12 * onset_cues.CHROMAS + onset_cues.TONAL_EXTRAS,
+        2 + PLAIN_QUALITIES,
+    ),  # Major, minor, then each chord.
 }
 
 

@@ -14,7 +14,7 @@ class Sound(NamedTuple):
     drum: bool
 
 
-class Setting(NamedTuple):
+class MusicalContext(NamedTuple):
     """Key, chord and meter as they had been heard when a note came."""
 
     key: int
@@ -27,14 +27,14 @@ class Setting(NamedTuple):
     given: bool = False
 
 
-class Sung(NamedTuple):
+class VoiceNote(NamedTuple):
     """A note that belongs to a voice."""
 
     voice: str
     pitch: int
     time: float
     place: Place | None
-    setting: Setting
+    setting: MusicalContext
 
 
 class Pulse(NamedTuple):
@@ -65,4 +65,4 @@ class NewPiece(NamedTuple):
     cause: str
 
 
-Percept = Sound | Sung | Pulse | Change | Silence | NewPiece
+Percept = Sound | VoiceNote | Pulse | Change | Silence | NewPiece

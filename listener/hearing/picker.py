@@ -12,7 +12,7 @@ from numba import njit
 
 from listener import network
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
-from listener.network import Network, Running, dense
+from listener.network import Network, Recurrent, dense
 
 
 class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,7 +67,7 @@ def _pick(
 class Picker:
     def __init__(self, net: PickerNet) -> None:
         stages = [
-            Running(Network(shape, {name: net.weights[f"{stage}.{name}"] for name in shape.layout}))
+            Recurrent(Network(shape, {name: net.weights[f"{stage}.{name}"] for name in shape.layout}))
             for stage, shape in net.shape.stages.items()
         ]
         self._state = (

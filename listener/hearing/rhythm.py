@@ -7,7 +7,7 @@ from numba import njit
 
 from listener.events import Beat
 from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, STRUCK, WAIT
-from listener.network import Network, Running, softmax
+from listener.network import Network, Recurrent, softmax
 
 ON_BEAT, SOONEST = 0.47, 0.2
 CHANGE_BONUS, DUE = 0.3, 0.85
@@ -46,7 +46,7 @@ class Rhythm:
     """Finds beats. Between onsets it carries them on, at `next_beat`."""
 
     def __init__(self, network: Network) -> None:
-        self._network = Running(network)
+        self._network = Recurrent(network)
         self.period, self.next_beat = 0.5, math.inf
         self._counted = self.period
         self._last_beat = self._onset = -math.inf

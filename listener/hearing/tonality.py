@@ -7,9 +7,9 @@ from numba import njit
 
 from listener.events import Chord
 from listener.hearing.keyboard import Keyboard, Press
+from listener.hearing.onset_cues import turned
 from listener.hearing.percepts import Change
-from listener.hearing.senses import turned
-from listener.network import Network, Running, softmax
+from listener.network import Network, Recurrent, softmax
 from listener.theory import (
     CHORD_TONES,
     PLAIN_CHORDS,
@@ -65,7 +65,7 @@ def _decide(
 
 class Tonality:
     def __init__(self, network: Network, keyboard: Keyboard, fixed_key: int | None) -> None:
-        self._network, self._keyboard, self.fixed_key = Running(network, 12), keyboard, fixed_key
+        self._network, self._keyboard, self.fixed_key = Recurrent(network, 12), keyboard, fixed_key
         self._keys, self._key, self._onsets = np.zeros(24), 0, 0
         self._chord = self._announced = -1
         self._given_until = -1.0

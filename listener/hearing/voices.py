@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from listener.events import Lead
 from listener.hearing.keyboard import Keyboard, Press
+from listener.hearing.onset_cues import Cues
 from listener.hearing.picker import Picker, PickerNet
-from listener.hearing.senses import Cues
 
 SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
 MELODY_LOGIT = -0.35

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from listener.hearing.percepts import Sung
+from listener.hearing.percepts import VoiceNote
 from listener.melody.line import Line, in_key
-from listener.melody.net import Following
+from listener.melody.net import MelodyPredictor
 from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.timing import Timing, place_of
@@ -13,7 +13,7 @@ OPENING_WAIT_S = 0.35
 
 
 class Expecter:
-    def __init__(self, counts: Predictor, network: Following | None) -> None:
+    def __init__(self, counts: Predictor, network: MelodyPredictor | None) -> None:
         self.counts, self.network = counts, network
         self.start_piece()
 
@@ -35,7 +35,7 @@ class Expecter:
         counted = np.exp(self.counts.predict(in_key(0)))
         return self.network.opening.copy() if self.network else counted, self.timing.waits.copy()
 
-    def hear(self, note: Sung) -> tuple[np.ndarray, np.ndarray, float]:
+    def hear(self, note: VoiceNote) -> tuple[np.ndarray, np.ndarray, float]:
         """Learn a note. Returns the next one's pitch and wait, and this one's information gain."""
         last_onset = self.timing.last_onset
         self.timing.hear(note.time)

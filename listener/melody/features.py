@@ -6,7 +6,7 @@ Pitches are relative to the last note and times to the usual wait, so neither ke
 import numpy as np
 from numba import njit
 
-from listener.melody import counting
+from listener.melody import metrical_position
 from listener.melody.tunes import VOTES
 from listener.network import bumps
 from listener.theory import CHORD_TONES
@@ -18,7 +18,7 @@ EXPERTS = 2 * VIEWPOINTS
 TUNE_CUES = slice(EXPERTS, EXPERTS + 2 * VOTES + 2)
 HEARING_CUES = slice(56, 72)
 NOTE_HEARING_CUES = slice(106, 130)
-COUNTED_CUES = slice(130, 130 + counting.CUES)
+COUNTED_CUES = slice(130, 130 + metrical_position.CUES)
 NOTE_CUES, CANDIDATE_CUES = COUNTED_CUES.stop, 72
 COUNT, MEAN, SPREAD, FIRST, LOW, HIGH, LAST_WAIT, SINCE_LONG, PREVIOUS = range(9)  # PREVIOUS starts a list of four.
 FAST, SLOW, HELD, OPENED, LAST_HEARD = range(5)
@@ -83,7 +83,7 @@ def note_cues(
         bumps(row, 27, 13, 6 + 2.4 * (wait - usual))
         row[53], row[54] = (usual + 1.5) / 3, (wait - usual) / 2
         row[55 : 55 + len(foreseen)] = foreseen
-        counting.cues(row[COUNTED_CUES], wait, usual, *counted)
+        metrical_position.cues(row[COUNTED_CUES], wait, usual, *counted)
     if count > 2:
         bumps(row, 40, 13, 6 + 2.4 * (wait - totals[LAST_WAIT]))
     totals[LAST_WAIT] = wait

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from listener.hearing.percepts import Sung
+from listener.hearing.percepts import VoiceNote
 from listener.ppm.viewpoints import MINOR_MODE, Tone
 
 # A wait is measured in half octaves from the line's usual wait, which counts as 12 ticks.
@@ -36,6 +36,6 @@ class Line:
         return Tone(pitch, 0, ticks, 0, key % 12, MINOR_MODE * (key // 12))
 
 
-def tones(notes: Iterable[Sung]) -> list[Tone]:
+def tones(notes: Iterable[VoiceNote]) -> list[Tone]:
     line = Line()
     return [line.tone(note.pitch, note.time, note.setting.key) for note in notes]

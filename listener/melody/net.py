@@ -11,12 +11,12 @@ from numba import njit
 
 from listener import network
 from listener.errors import InputError
-from listener.hearing.percepts import Sung
-from listener.melody import attention, counting, features
+from listener.hearing.percepts import VoiceNote
+from listener.melody import attention, features, metrical_position
 from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, NOTE_CUES, REACH
 from listener.melody.line import Line
 from listener.melody.tunes import BOUNDARY, VOTES, Tunes, closed
-from listener.network import Network, Running, dense, softmax
+from listener.network import Network, Recurrent, dense, softmax
 from listener.timing import BINS
 
 PIECE_NOTES, HEARD_NOTES, SAME_KEY_CREDIT = 8192, 65536, 0.05
@@ -76,7 +76,7 @@ class Evidence:
         self.tunes.store(known)
         self._votes = np.zeros((2, VOTES, 128), np.float32)
         self._memory = np.zeros(12), np.zeros((5, 128)), np.zeros((12, 12))
-        self._counted = counting.memory()
+        self._counted = metrical_position.memory()
         self.candidates = np.zeros((CANDIDATES, CANDIDATE_CUES), np.float32)
 
     def unfinished(self) -> np.ndarray:
@@ -91,7 +91,7 @@ class Evidence:
         for array in (*self._memory, *self._counted):
             array[:] = 0
 
-    def hear(self, note: Sung, line: Line, experts: np.ndarray) -> np.ndarray:
+    def hear(self, note: VoiceNote, line: Line, experts: np.ndarray) -> np.ndarray:
         """The note's cues. `experts` are the counting models' predictions of the next note."""
         self._piece.store(np.array([[note.pitch, 2**line.wait]], np.float32))
         self._piece.follow(self._piece, self._votes[0])
@@ -180,12 +180,12 @@ def _waits(logits: np.ndarray, place: float) -> np.ndarray:
     return waits / waits.sum()
 
 
-class Following:
+class MelodyPredictor:
     """The network at work on one voice."""
 
     def __init__(self, net: MelodyNet) -> None:
         self.evidence = Evidence(net.tunes)
-        self._trunk = Running(Network(net.shape.trunk, {name: net.weights[name] for name in net.shape.trunk.layout}))
+        self._trunk = Recurrent(Network(net.shape.trunk, {name: net.weights[name] for name in net.shape.trunk.layout}))
         self._scorer = [net.weights[name] for name in ("cues", "votes", "intervals", "middle", "score")]
         self._attended = attention.memory()
         self.opening = softmax(net.weights["opening"])
@@ -196,7 +196,7 @@ class Following:
         self._attended = attention.memory()
 
     def predict(
-        self, note: Sung, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
+        self, note: VoiceNote, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next pitch and wait. `counted` is the counting models' own merge, and `last_wait` a place among the bins."""
         said = self._trunk.step(self.evidence.hear(note, line, experts))[0]

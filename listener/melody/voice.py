@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 
 from listener import frames
-from listener.hearing.percepts import Sung
+from listener.hearing.percepts import VoiceNote
 from listener.melody.calibration import Calibration
 from listener.melody.expecter import Expecter
 from listener.ppm.predictor import LONG, SHORT
@@ -44,7 +44,7 @@ class Voice:
         """The expectation of a piece's first note."""
         return self._expect(*self.expecter.opening(), 0.0, time, at)
 
-    def learn(self, note: Sung, answer: frames.Note) -> frames.Expect:
+    def learn(self, note: VoiceNote, answer: frames.Note) -> frames.Expect:
         self._calibration.add(answer.ic)
         return self._expect(*self.expecter.hear(note), note.time, answer.at)
 
@@ -64,7 +64,7 @@ class Voice:
         )
         return self.expectation
 
-    def answer(self, note: Sung, at: float) -> frames.Note:
+    def answer(self, note: VoiceNote, at: float) -> frames.Note:
         """Only look-ups: everything was worked out before the note came."""
         expected, pitch, last = self.expectation, note.pitch, self.expecter.timing.last_onset
         assert expected is not None

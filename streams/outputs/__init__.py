@@ -6,7 +6,7 @@ from typing import Any
 
 from listener.triggers import chosen_listener
 from streams.config import Output
-from streams.midi_system import MidiSystem
+from streams.midi.system import MidiSystem
 from streams.outputs.envelope import Envelope
 from streams.outputs.midi import MidiOut
 from streams.outputs.osc import OscOut

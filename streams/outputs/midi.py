@@ -7,7 +7,7 @@ from typing import Any
 
 from listener.errors import InputError
 from streams.config import Output
-from streams.midi_system import MidiSystem, choose
+from streams.midi.system import MidiSystem, choose
 from streams.service import Service
 
 RESCAN_S, STALE_S = 1.0, 0.5

@@ -17,7 +17,7 @@ from streams import decoding
 from streams.files import check_length
 from streams.files.smf import read_midi
 from streams.limits import Allowance
-from streams.midi_bytes import MidiParser
+from streams.midi.byte_stream import MidiParser
 from streams.web.hub import Subscriber
 
 if TYPE_CHECKING:

@@ -15,11 +15,11 @@ from listener import Settings
 from listener.melody import line
 from listener.melody.features import COUNTED_CUES, EXPERTS, HEARING_CUES, NOTE_HEARING_CUES, TUNE_CUES
 from listener.ppm.style import Style
-from trained import corpus, heard, score_cache
-from trained.data import classical, pop
-from trained.data.annotated import Annotated
-from trained.melody_examples import SYSTEM, Example, Recorder, held_out
-from trained.nets import melody as nets
+from trained.corpora import classical, corpus, pop, score_cache
+from trained.corpora.annotated import Annotated
+from trained.training import heard
+from trained.training.melody_examples import SYSTEM, Example, Recorder, held_out
+from trained.training.nets import melody as nets
 
 # Each part's columns among the candidates' cues, and among the note's.
 PARTS = {

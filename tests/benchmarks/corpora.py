@@ -9,8 +9,7 @@ from streams import files
 from streams.files.timeline import timeline
 from tests.fuzz import Checked
 from tests.harness import listener_of
-from trained import corpus, score_cache
-from trained.data import classical
+from trained.corpora import classical, corpus, score_cache
 
 EVENTS_HEARD = 200
 

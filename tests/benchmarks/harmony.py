@@ -15,9 +15,9 @@ from listener.theory import CHORD_TONES, chord_name
 from streams import files
 from streams.files.timeline import timeline
 from tests.harness import heard, played
-from trained import heard as hearing
-from trained.data import classical, pop
-from trained.data.annotated import Annotated, label_at
+from trained.corpora import classical, pop
+from trained.corpora.annotated import Annotated, label_at
+from trained.training import heard as hearing
 
 MODELS = ("default", "berger-gang")
 

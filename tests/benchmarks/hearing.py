@@ -11,9 +11,9 @@ from listener import Settings
 from listener.hearing.ear import Ear
 from streams.files.timeline import timeline
 from tests.benchmarks.analysis import analyze
-from trained import store
-from trained.data import classical, pop
-from trained.data.annotated import label_at, spans
+from trained.corpora import classical, pop
+from trained.corpora.annotated import label_at, spans
+from trained.store import catalogue
 
 
 def melody_f1(song, frames):
@@ -80,7 +80,7 @@ def main(data, split="test"):
     events = [list(timeline(song.piece)) for song in songs[::8]]
     start = time.perf_counter()
     for timed in events:
-        list(Ear(store.hearing(), Settings(beat="track")).perform(timed))
+        list(Ear(catalogue.hearing(), Settings(beat="track")).perform(timed))
     print(
         f"Hearing takes {1e6 * (time.perf_counter() - start) / sum(len(song.piece.notes) for song in songs[::8]):.0f} us a note on ASAP"
     )

@@ -8,8 +8,8 @@ from pathlib import Path
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from tests.harness import command
-from trained.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
-from trained.melodies import read_set
+from trained.corpora.melodies import read_set
+from trained.studies.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
 
 CLIVE = ("cpint:dur", "cpitch:dur", "cpint:dur-ratio", "cpintfip")
 CKEY = (*CLIVE, "cpintfref:cpintfip", "cpintfref:dur")

@@ -23,9 +23,9 @@ from streams.files.piece import TEMPO, table
 from tests.benchmarks.analysis import analyze, analyze_files
 from tests.benchmarks.idyom import CLIVE
 from tests.harness import command, listener_of, played
-from trained.data import classical, pop
-from trained.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
-from trained.melodies import melodies_of, read_set
+from trained.corpora import classical, pop
+from trained.corpora.melodies import melodies_of, read_set
+from trained.studies.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
 
 MONO = ("--texture", "mono", "--beat", "track")
 SECONDS_PER_TICK = 0.6 / 24

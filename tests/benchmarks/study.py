@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from clients.cli import main as listener
-from trained import corpus, score_cache
-from trained.data import pop
-from trained.melodies import melodies_of
+from trained.corpora import corpus, pop, score_cache
+from trained.corpora.melodies import melodies_of
 
 
 def write_set(path, melodies):

@@ -8,10 +8,10 @@ from listener.theory import CHORD_TONES
 from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
 from streams.files.timeline import BEAT
 from tests.pinned.performances import AIR, BASSES, solo, two_hands
-from trained import heard, hearing_examples
-from trained.data.annotated import Annotated
-from trained.melody_examples import Recorder
-from trained.nets.jordan import contexts
+from trained.corpora.annotated import Annotated
+from trained.training import heard, hearing_examples
+from trained.training.melody_examples import Recorder
+from trained.training.nets.jordan import contexts
 
 CHORDS = np.array([0, 21, 5, 55, 0, 21, 5, 55, 8, 74, 163, 0])
 

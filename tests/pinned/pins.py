@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.harness import ROOT, TUNE, heard, melody
 from tests.pinned.performances import PERFORMANCES
-from trained import store
+from trained.store import catalogue
 
 FOLDER, STORED = Path(__file__).parent, ROOT / "tests" / "stored"
 STORED_MODELS = sorted(path.stem for path in STORED.glob("*.safetensors"))
@@ -35,7 +35,7 @@ def _cue_vectors():
 
 
 PINS = {
-    **{f"frames-{name}": functools.partial(frames_of, name) for name in store.shipped_names()},
+    **{f"frames-{name}": functools.partial(frames_of, name) for name in catalogue.shipped_names()},
     **{f"stored-{name}": functools.partial(predictions_of, name) for name in STORED_MODELS},
     "cues": _cue_vectors,
 }

@@ -1,0 +1,90 @@
+"""A service's frames, taken from a broker and served to an audience that can only watch."""
+
+import time
+
+import aiomqtt
+import msgspec
+
+from listener import frames
+from streams.logs import log
+from streams.mqtt.broker import Broker
+from streams.web.hub import Hub
+
+_frame, _greeting = msgspec.json.Decoder(frames.Frame).decode, msgspec.json.Decoder(list[frames.Frame]).decode
+MAX_STANDING = 64
+
+
+class Relay:
+    def __init__(self, broker: Broker) -> None:
+        self._broker, self.hub = broker, Hub()
+        self._hello: frames.Hello | None = None
+        self._standing: dict[tuple[str | None, str], frames.Expect] = {}
+        self._online, self._origin = False, 0.0
+        self.counts = {"frames": 0}
+
+    async def run(self) -> None:
+        await self._broker.stay_connected(self._converse, self._lose)
+
+    def now(self) -> float:
+        return time.perf_counter() - self._origin
+
+    def fault(self) -> str | None:
+        return None if self._online and self._hello else f"no service is online under {self._broker.prefix}"
+
+    def hello(self, control: bool) -> frames.Hello:
+        assert self._hello
+        return msgspec.structs.replace(self._hello, time=(now := self.now()), at=now, control=False)
+
+    def standing(self) -> list[frames.Expect]:
+        return list(self._standing.values())
+
+    def _lose(self, cause: str) -> None:
+        """Subscribers are sent away, so that their pages show that they are stale and keep trying."""
+        log.warning("mqtt: %s", cause)
+        self._online = False
+        self.hub.dismiss()
+
+    async def _converse(self, client: aiomqtt.Client) -> None:
+        await client.subscribe([(f"{self._broker.prefix}/{topic}", 0) for topic in ("greeting", "status", "frames/+")])
+        async for message in client.messages:
+            topic, data = message.topic.value.removeprefix(f"{self._broker.prefix}/"), bytes(message.payload)
+            try:
+                if topic == "greeting":
+                    self._greet(_greeting(data))
+                elif topic == "status" and data == b"online":
+                    log.info("mqtt: relaying %s from %s", self._broker.prefix, self._broker.name)
+                    self._online = True
+                elif topic == "status":
+                    self._lose("the service is offline")
+                elif not message.retain:
+                    self._forward(_frame(data.decode()), data)
+            except (ValueError, RecursionError) as error:
+                log.warning("mqtt: ignored a message on %.80r: %.200s", topic, error)
+
+    def _greet(self, greeting: list[frames.Frame]) -> None:
+        hello, *expectations = greeting
+        if not isinstance(hello, frames.Hello):
+            raise ValueError("a greeting starts with a hello frame")
+        if not self._hello or hello.zero != self._hello.zero:
+            self.hub.dismiss()
+            self._standing.clear()
+            # A retained greeting may be old, so the wall clock stands in until a frame comes.
+            self._origin = time.perf_counter() - max(time.time() - hello.zero, hello.at)
+        self._hello = hello
+        for frame in expectations:
+            self._note(frame)
+
+    def _note(self, frame: frames.Frame) -> None:
+        if isinstance(frame, frames.Expect):
+            known = self._standing.get((frame.listener, frame.voice))
+            if known.seq < frame.seq if known else len(self._standing) < MAX_STANDING:
+                self._standing[frame.listener, frame.voice] = frame
+        elif isinstance(frame, frames.Reset):
+            self._standing = {address: known for address, known in self._standing.items() if known.voice == "melody"}
+
+    def _forward(self, frame: frames.Frame, data: bytes) -> None:
+        self._origin = time.perf_counter() - frame.at
+        self._note(frame)
+        self.counts["frames"] += 1
+        self.hub.queue(type(frame), data)
+        self.hub.send()

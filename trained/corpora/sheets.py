@@ -1,0 +1,27 @@
+"""Annotated harmony as chord sheets. A sheet has a row for each beat: chord, key, position and beats per bar."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+
+from trained.corpora import Split, classical, pop
+from trained.corpora.annotated import Annotated, label_at
+
+
+def _sheet_of(song: Annotated) -> np.ndarray:
+    at = song.beats["quarter"]
+    rows = np.column_stack(
+        [label_at(song.chords, at), label_at(song.keys, at).clip(0), song.beats["position"], song.beats["per_bar"]]
+    )
+    known = np.flatnonzero(rows[:, 0] >= 0)
+    return rows[known[0] : known[-1] + 1] if len(known) else rows[:0]
+
+
+def analysed_sheets(data: Path, split: Split) -> list[np.ndarray]:
+    """POP909-CL's and When in Rome's."""
+    songs = itertools.chain(
+        map(pop.pop909_cl, pop.pop909_cl_paths(data, split)),
+        map(classical.analysed, classical.analysis_paths(data, split)),
+    )
+    return [sheet for sheet in map(_sheet_of, songs) if len(sheet) > 8]

@@ -1,0 +1,1 @@
+"""The model store: the file format, and listeners and checkpoints by name."""

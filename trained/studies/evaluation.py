@@ -1,0 +1,117 @@
+"""Cross-validation and viewpoint selection for the counting models."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from listener.errors import InputError
+from listener.ppm.predictor import LONG, SHORT, Predictor
+from listener.ppm.source import Alphabets
+from listener.ppm.style import Style
+from listener.ppm.system import System
+from listener.ppm.viewpoints import field_of
+from trained.corpora.melodies import Melody
+
+ATTRIBUTES = ("cpitch", "dur", "bioi", "phrase", "mode", "sonority", "chord")
+BITS = 1 / math.log(2)
+
+
+class Scored(NamedTuple):
+    piece: str
+    voice: str
+    fold: int
+    note: int
+    pitch: int
+    onset: int
+    dur: int
+    value: int
+    probability: float
+    ic: float
+    entropy: float
+    ic_ltm: float | None
+    ic_stm: float | None
+
+
+def alphabets_of(melodies: Sequence[Melody]) -> Alphabets:
+    """As in IDyOM, the values that occur anywhere in the training or test melodies."""
+    return {name: sorted({getattr(tone, name) for melody in melodies for tone in melody.tones}) for name in ATTRIBUTES}
+
+
+def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[Scored]:
+    """Run the melodies in order past one listener, whose memories are large enough to forget none of them."""
+    room = 2 * sum(len(melody.tones) + 1 for melody in melodies) + 4
+    predictor, system = Predictor(style, room, room), style.system
+    target = field_of(system.target)
+    has_long, has_short = system.configuration != "stm", not system.configuration.startswith("ltm")
+    for melody in melodies:
+        for number, tone in enumerate(melody.tones, 1):
+            if number <= 2:
+                places = {value: place for place, value in enumerate(predictor.values)}
+            place = places.get(tone[target])  # type: ignore[arg-type]
+            if place is None:
+                raise InputError(
+                    f"{melody.piece}: note {number} starts with the one before it, so onset cannot be the target"
+                )
+            logs = predictor.predict(tone)
+            log = logs.item(place)
+            yield Scored(
+                *(melody.piece, melody.voice, fold, number, tone.cpitch, tone.onset, tone.dur),
+                value=tone.onset if system.target == "onset" else getattr(tone, system.target),
+                probability=math.exp(log),
+                ic=abs(log * BITS),
+                entropy=abs(float(np.exp(logs).dot(logs)) * BITS),
+                ic_ltm=abs(predictor.by_memory.item(LONG, place) * BITS) if has_long else None,
+                ic_stm=abs(predictor.by_memory.item(SHORT, place) * BITS) if has_short else None,
+            )
+            predictor.hear(tone)
+        predictor.end()
+
+
+def folds_of(melodies: Sequence[Melody], count: int) -> list[int]:
+    """A piece's fold is its place in the corpus, modulo the number of folds."""
+    places = {piece: place for place, piece in enumerate(dict.fromkeys(melody.piece for melody in melodies))}
+    if not 2 <= count <= len(places):
+        raise InputError(f"{count} folds need at least 2 folds and as many pieces; there are {len(places)} pieces")
+    return [places[melody.piece] % count for melody in melodies]
+
+
+def cross_validate(system: System, melodies: Sequence[Melody], folds: Sequence[int]) -> Iterator[Scored]:
+    style = Style(system, alphabets_of(melodies))
+    encoded = style.encode([melody.tones for melody in melodies])
+    for fold in sorted(set(folds)):
+        trained = style.trained_on(encoded, [index for index, own in enumerate(folds) if own != fold])
+        yield from score(trained, [melody for melody, own in zip(melodies, folds, strict=True) if own == fold], fold)
+
+
+def mean_ic(rows: Iterable[Scored]) -> float:
+    return float(np.mean([row.ic for row in rows]))
+
+
+def select_viewpoints(
+    system: System, melodies: Sequence[Melody], folds: Sequence[int], report: Callable[[tuple[str, ...], float], None]
+) -> System:
+    """Stepwise selection from the system's sources: drop one if that helps, else add the best, until neither does."""
+
+    @functools.cache
+    def bits(chosen: frozenset[str]) -> float:
+        return mean_ic(cross_validate(with_sources(chosen), melodies, folds)) if chosen else math.inf
+
+    def with_sources(chosen: frozenset[str]) -> System:
+        return msgspec.structs.replace(system, sources=tuple(name for name in system.sources if name in chosen))
+
+    chosen: frozenset[str] = frozenset()
+    while True:
+        for inside in (True, False):
+            best = min(
+                (chosen ^ {name} for name in system.sources if (name in chosen) == inside), key=bits, default=chosen
+            )
+            if bits(best) < bits(chosen) - 1e-4:
+                chosen = best
+                report(with_sources(chosen).sources, bits(chosen))
+                break
+        else:
+            return with_sources(chosen)

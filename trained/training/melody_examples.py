@@ -1,0 +1,95 @@
+"""Cues and right answers for the melody network, recorded from the live code."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from listener.hearing.percepts import VoiceNote
+from listener.melody import line as lines
+from listener.melody.expecter import Expecter
+from listener.melody.features import REACH
+from listener.melody.line import Line
+from listener.melody.net import ESCAPE, WAIT_REACH, Evidence, MelodyPredictor
+from listener.melody.tunes import closed
+from listener.ppm.predictor import Predictor
+from listener.ppm.style import Style
+from listener.ppm.system import System
+from listener.timing import VAGUE, place_of
+
+# None of these depends on the key that the music is played in.
+SYSTEM = System(("cpint", "cpint:ioi", "cpintfip", "cpint:cpintfref"))
+LONGEST_EXAMPLE = 256
+
+Melody = Sequence[VoiceNote]
+
+
+class Example(NamedTuple):
+    """A row for each note but the last. The answers are the next note's candidate, and its wait as a ratio bin."""
+
+    notes: np.ndarray
+    candidates: np.ndarray
+    answers: np.ndarray
+    pitches: np.ndarray
+
+
+def rows_of(melodies: Sequence[Melody]) -> np.ndarray:
+    """Melodies as the tune memory stores them."""
+    stored = [closed([(note.pitch, note.time) for note in melody]) for melody in melodies]
+    return np.concatenate([np.zeros((0, 2), np.float32), *stored])
+
+
+class _Recording(MelodyPredictor):
+    def __init__(self, known: np.ndarray) -> None:
+        self.evidence, self.opening = Evidence(known), np.zeros(128)
+        self.rows: list[tuple[np.ndarray, np.ndarray, float]] = []
+
+    def end_piece(self, learning: bool) -> None:
+        self.evidence.end_piece(learning)
+        self.rows = []
+
+    def predict(
+        self, note: VoiceNote, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        self.rows.append((self.evidence.hear(note, line, experts)[0], self.evidence.candidates, last_wait))
+        return counted, VAGUE
+
+
+class Recorder:
+    """A listener with this style and these tunes in memory. The melodies that it records must be new to it."""
+
+    def __init__(self, style: Style, known: Sequence[Melody]) -> None:
+        self._recording = _Recording(rows_of(known))
+        self._expecter = Expecter(Predictor(style), self._recording)
+
+    def record(self, melody: Melody, learning: bool = False) -> list[Example]:
+        self._expecter.counts.set_learning(learning)
+        self._expecter.opening()
+        for note in melody:
+            self._expecter.hear(note)
+        notes, candidates, last_waits = (np.array(column[:-1]) for column in zip(*self._recording.rows, strict=True))
+        self._expecter.start_piece()
+        pitches = np.array([note.pitch for note in melody])
+        steps = np.diff(pitches)
+        waits = np.array([place_of(wait) for wait in np.diff([note.time for note in melody])]) - last_waits
+        answers = np.column_stack(
+            [np.where(np.abs(steps) > REACH, ESCAPE, steps + REACH), waits.clip(-WAIT_REACH, WAIT_REACH) + WAIT_REACH]
+        )
+        spans = (slice(start, start + LONGEST_EXAMPLE) for start in range(0, len(steps), LONGEST_EXAMPLE))
+        return [
+            Example(*(column[span].astype(np.float16) for column in (notes, candidates, answers, pitches[:-1])))
+            for span in spans
+        ]
+
+
+def held_out(
+    melodies: Sequence[Melody], wanted: Sequence[int], folds: int, chance: np.random.Generator
+) -> Iterator[Example]:
+    """The wanted melodies, each as heard by a listener that knows most of the others."""
+    style = Style(SYSTEM, lines.ALPHABETS)
+    encoded = style.encode([lines.tones(melody) for melody in melodies])
+    for fold in np.array_split(chance.permutation(wanted), min(folds, len(wanted))):
+        known = sorted(set(range(len(melodies))) - set(fold.tolist()))
+        recorder = Recorder(style.trained_on(encoded, known), [melodies[index] for index in known])
+        for index in fold:
+            yield from recorder.record(melodies[index])
