@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import tarfile
 
 import pytest
@@ -11,6 +12,49 @@ settings.register_profile(
     "quick", max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+
+SLOW_FIXTURES = {"program", "shared"}
+NOT_QUICK = "not in the quick suite, since it starts another Python"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out slow tests, and those that start a process")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes more than a few seconds without starting a process")
+    if config.getoption("quick"):
+        sys.addaudithook(_skip_on_starting_python)
+
+
+def _skip_on_starting_python(event, arguments):
+    """Catching a test in the act needs no list of the helpers that run a command or a service."""
+    if event == "subprocess.Popen" and arguments[0] == sys.executable:
+        pytest.skip(NOT_QUICK)
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = [item for item in items if item.get_closest_marker("slow") or SLOW_FIXTURES & set(item.fixturenames)]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
+
+
+def _failed_if_skipped_in_ci(report):
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and os.environ.get("CI") == "true" and NOT_QUICK not in report.longrepr[2]:
+        report.outcome, report.longrepr = "failed", f"CI allows no skip. {report.longrepr[2]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _failed_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _failed_if_skipped_in_ci((yield))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -54,9 +98,7 @@ def served():
 @pytest.fixture(scope="session")
 def program():
     def found(name):
-        return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin") or pytest.skip(
-            f"{name} is not installed; tests/run installs it"
-        )
+        return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin") or pytest.skip(f"{name} is not installed")
 
     return found
 

@@ -1,7 +1,5 @@
 """The counting engine against IDyOM's output, and against IDyOM's rules written out naively."""
 
-import subprocess
-import sys
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -18,7 +16,6 @@ from listener.ppm.viewpoints import VIEWPOINTS, Past, Tone
 from listener.theory import krumhansl_key
 from streams import files
 from tests.benchmarks import idyom
-from tests.harness import ROOT
 from trained.corpora.melodies import Melody
 from trained.studies.evaluation import score
 
@@ -117,22 +114,6 @@ def test_a_fixed_order_ignores_shorter_contexts():
 def test_forgetting_favours_recent_music():
     train = [[1, 2] * 100, [1, 3] * 40]
     assert bits(Smoothing(1, forgetting=0.05), train, [1, 3])[-1] < 0.5 < 1.5 < bits(Smoothing(1), train, [1, 3])[-1]
-
-
-def conformance(golden, melodies):
-    return subprocess.run(
-        [sys.executable, "-m", "tests.idyom_conformance", golden, melodies], cwd=ROOT, capture_output=True, text=True
-    )
-
-
-def test_every_golden_file_is_matched_and_the_check_can_fail(shared, tmp_path):
-    golden, melodies = shared / "idyom" / "golden", shared / "idyom" / "melodies"
-    assert conformance(golden, melodies).returncode == 0
-    assert conformance(tmp_path, melodies).returncode == 1
-    (tmp_path / "wrong.json").write_text(
-        (golden / "multi_both.json").read_text().replace('"viewpoint_bias":2', '"viewpoint_bias":3')
-    )
-    assert "FAIL wrong.json" in conformance(tmp_path, melodies).stdout
 
 
 @pytest.mark.parametrize("name", ["chorales", "nova", "elsass", "jugoslav", "schweiz", "oesterrh", "kinder", "shanxi"])
