@@ -1,4 +1,4 @@
-"""The floor: a server on plain asyncio and websockets with no model, which answers each OSC note with one frame."""
+"""The floor: a websocket server on the service's event loop, with no model, which answers each OSC note with one frame."""
 
 import asyncio
 import json
@@ -6,6 +6,7 @@ import socket
 import sys
 
 import aiomqtt
+import uvloop
 from pythonosc.osc_message import OscMessage
 from websockets.asyncio.server import broadcast, serve
 
@@ -46,4 +47,4 @@ async def main():
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    uvloop.run(main())

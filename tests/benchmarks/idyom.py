@@ -50,7 +50,7 @@ def main(folder):
     for name, sources in SYSTEMS.items():
         print(f"{name:9} {ten_fold(folder, 'chorales', System(sources)):.4f}, IDyOM {anchors(folder, name)[0]:.4f}")
     chorales = read_set(folder / "melodies" / "chorales.jsonl")
-    for name, sources, theirs in (("cpitch", ("cpitch",), 142), ("Clive", CLIVE, 5868)):
+    for name, sources, theirs in (("cpitch", ("cpitch",), 81), ("Clive", CLIVE, 3970)):
         spent = notes = 0
         for fold in range(10):
             style = Style.of(
@@ -62,9 +62,7 @@ def main(folder):
             start = time.perf_counter()
             notes += len(list(score(style, chorales[fold::10])))
             spent += time.perf_counter() - start
-        print(
-            f"{name:9} {1e6 * spent / notes:.1f} us to predict and learn a note; IDyOM took {theirs} on its own machine"
-        )
+        print(f"{name:9} {1e6 * spent / notes:.1f} us to predict and learn a note; IDyOM took {theirs} on an AMD EPYC")
     start = time.perf_counter()
     command("evaluate", folder / "melodies" / "chorales.jsonl", "--viewpoints", ",".join(CLIVE), check=True)
     print(f"listener evaluate, Clive, ten folds, with start-up: {time.perf_counter() - start:.1f} s")
