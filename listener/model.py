@@ -7,13 +7,11 @@ import numpy as np
 
 from listener.errors import InputError
 from listener.harmony.jordan import JordanNet
-from listener.harmony.progression import CUES
 from listener.hearing.networks import Networks
 from listener.melody.features import VIEWPOINTS
 from listener.melody.net import MelodyNet
 from listener.network import Network
 from listener.ppm.style import Style
-from listener.theory import CHORDS
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,5 @@ class Model:
     card: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if (self.progression.shape.inputs, self.progression.shape.outputs) != (CUES, CHORDS):
-            raise InputError(f"{self.name}: its chord network does not fit this release's chords")
         if self.network and (len(self.melody.sources), self.melody.system.configuration[:4]) != (VIEWPOINTS, "both"):
             raise InputError(f"{self.name}: a melody network needs both memories of {VIEWPOINTS} viewpoints")

@@ -1,19 +1,22 @@
 """A small LSTM network, stepped without torch: a rectified layer in, LSTM layers, and two layers out."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
 from numba import njit
 
+from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 F = np.float32
 
 
-class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class LstmShape(msgspec.Struct, frozen=True):
+    """Bare sizes, for an LSTM that is one stage of a larger network."""
+
     inputs: Size
     hidden: Size
     layers: Size
@@ -31,9 +34,54 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         }
 
 
+class CuedLstmShape(msgspec.Struct, frozen=True):
+    """An LSTM that is a whole network. Each subclass names what it `reads` and what it `says`."""
+
+    reads: ClassVar[CueTable]
+    says: ClassVar[CueTable]
+    hidden: Size
+    layers: Size
+
+    @property
+    def inputs(self) -> int:
+        return len(self.reads)
+
+    @property
+    def outputs(self) -> int:
+        return len(self.says)
+
+    @property
+    def layout(self) -> dict[str, tuple[int, ...]]:
+        return LstmShape(self.inputs, self.hidden, self.layers, self.outputs).layout
+
+    @property
+    def cue_axes(self) -> CueAxes:
+        return {"entry": {0: self.reads + BIAS}, "exit": {1: self.says}}
+
+
+class Lstm(NamedTuple):
+    """A network as kernels take it: its running state, then its weights."""
+
+    state: np.ndarray
+    """By layer, hidden or cell, row and unit."""
+    entry: np.ndarray
+    gates: np.ndarray
+    """In torch's order."""
+    head: np.ndarray
+    exit: np.ndarray
+
+    @classmethod
+    def at_rest(
+        cls, shape: LstmShape | CuedLstmShape, weights: dict[str, np.ndarray], prefix: str = "", rows: int = 1
+    ) -> "Lstm":
+        """Before any input, in `rows` copies that share the weights whose names start with `prefix`."""
+        state = np.zeros((shape.layers, 2, rows, shape.hidden), F)
+        return cls(state, **{name: weights[prefix + name] for name in shape.layout})
+
+
 @dataclass(frozen=True)
 class Network:
-    shape: Shape
+    shape: LstmShape | CuedLstmShape
     weights: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
@@ -101,12 +149,11 @@ def _side_by_side(left: np.ndarray, right: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def step(
-    inputs: np.ndarray, state: np.ndarray, entry: np.ndarray, gates: np.ndarray, head: np.ndarray, exit: np.ndarray
-) -> np.ndarray:
-    """One step for each row of `inputs`. `state` is (layer, hidden or cell, row, unit); the gates are in torch's order."""
-    below = entered = dense(inputs, entry, True)
+def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
+    """One step for each row of `inputs`."""
+    below = entered = dense(inputs, lstm.entry, True)
     rows, size = entered.shape
+    state, gates = lstm.state, lstm.gates
     for layer in range(len(gates)):
         totals = dense(_side_by_side(below, state[layer, 0]), gates[layer], False)
         for row in range(rows):
@@ -117,7 +164,7 @@ def step(
             for unit in range(size):
                 hidden[unit] = _sigmoid(show[unit]) * _tanh(cell[unit])
         below = state[layer, 0]
-    return dense(dense(_side_by_side(below, entered), head, True), exit, False)
+    return dense(dense(_side_by_side(below, entered), lstm.head, True), lstm.exit, False)
 
 
 @njit(cache=True)
@@ -137,11 +184,7 @@ class Recurrent:
     """A network's state as it follows one piece, in `rows` copies that share its weights."""
 
     def __init__(self, network: Network, rows: int = 1) -> None:
-        state = np.zeros((network.shape.layers, 2, rows, network.shape.hidden), F)
-        self.arguments = (state, *(network.weights[name] for name in network.shape.layout))
-
-    def forget(self) -> None:
-        self.arguments[0][:] = 0
+        self._lstm = Lstm.at_rest(network.shape, network.weights, rows=rows)
 
     def step(self, inputs: np.ndarray) -> np.ndarray:
-        return step(inputs, *self.arguments)
+        return step(inputs, self._lstm)

@@ -10,11 +10,11 @@ import torch
 
 import trained
 from listener.hearing import picker
-from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
+from listener.hearing.note_cues import NEIGHBOURS, NOTE_WIDTH, PAIR_WIDTH
 from listener.melody.calibration import Calibration
 from listener.melody.features import REACH
 from listener.melody.tunes import VOTES, Tunes, closed
-from listener.network import Recurrent, Shape
+from listener.network import LstmShape, Recurrent
 from tests.harness import ROOT, TUNE, command, heard, melody, played, write_midi
 from trained.store import catalogue
 from trained.training import heard as hearing
@@ -39,14 +39,14 @@ def test_the_torch_and_live_melody_nets_agree():
 
 def test_the_torch_and_live_hearing_nets_agree():
     torch.manual_seed(0)
-    net, inputs = TorchNetwork(Shape(13, 20, 2, 5)), 3 * torch.randn(3, 50, 13)
+    net, inputs = TorchNetwork(LstmShape(13, 20, 2, 5)), 3 * torch.randn(3, 50, 13)
     live = Recurrent(net.export(), 3)
     ours = np.stack([live.step(step.contiguous().numpy()) for step in inputs.transpose(0, 1)], 1)
     assert ours == pytest.approx(net(inputs)[0].detach().numpy(), abs=1e-4)
     net, cues, pairs = (
-        TorchPicker(picker.Shape(16, 8)).eval(),
-        torch.randn(60, NOTE_CUES),
-        torch.randn(60, NEIGHBOURS, PAIR_CUES),
+        TorchPicker(picker.PickerShape(16, 8)).eval(),
+        torch.randn(60, NOTE_WIDTH),
+        torch.randn(60, NEIGHBOURS, PAIR_WIDTH),
     )
     theirs = net(torch.cat([cues, pairs.flatten(1)], 1)[None])[0][0, :, 0].tolist()
     assert picker.Picker(net.export()).logits(cues.numpy(), pairs.numpy()) == pytest.approx(theirs, abs=1e-4)

@@ -11,17 +11,17 @@ import msgspec
 import numpy as np
 from numba import njit
 
+from listener.cues import CueAxes, CueTable
 from listener.network import check_layout
 
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Count = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 RECALLED_BEATS = 256
-# Minor or not; the coming position (1-6); a triple bar; last in its bar; the chord's age; and whether the beat is tracked.
-CUES = 11
+BEAT_CUES = CueTable(minor=1, position=6, triple_bar=1, last_in_bar=1, chord_age=1, tracked=1)
 RECALL_SHARPNESS = 7.0
 
 
-class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class JordanShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hidden: Count
     harmony_decays: Annotated[tuple[Decay, ...], msgspec.Meta(min_length=1)]
     meter_decay: Decay
@@ -35,8 +35,18 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Each adds what followed similar passages earlier in the piece, matched over a span set by the decay."""
 
     @property
+    def context_cues(self) -> CueTable:
+        """Each recall is twelve pitch classes, and how well its best passage matched."""
+        heard = CueTable(harmony=12 * len(self.harmony_decays), recall=13 * len(self.recall_decays))
+        return heard + BEAT_CUES if self.cued else heard
+
+    @property
     def context_size(self) -> int:
-        return 12 * len(self.harmony_decays) + 13 * len(self.recall_decays) + CUES * self.cued
+        return len(self.context_cues)
+
+    @property
+    def cue_axes(self) -> CueAxes:
+        return {"hidden_weights": {1: self.context_cues + CueTable(meter=sum(self.pools))}}
 
     @property
     def layout(self) -> dict[str, tuple[int, ...]]:
@@ -51,7 +61,7 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @dataclass(frozen=True)
 class JordanNet:
-    shape: Shape
+    shape: JordanShape
     weights: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
@@ -65,7 +75,7 @@ def next_place(position: int, beats_per_bar: int) -> tuple[int, int]:
 class Context:
     """What has been heard of a piece, beat by beat."""
 
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: JordanShape) -> None:
         self._size = shape.context_size
         self._decays = np.array(shape.harmony_decays, float), np.array(shape.recall_decays, float)
         self._harmony = np.zeros((len(shape.harmony_decays), 12))

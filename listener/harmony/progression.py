@@ -3,14 +3,21 @@
 import numpy as np
 from numba import njit
 
-from listener.network import Network, Recurrent
+from listener.cues import CueTable
+from listener.network import CuedLstmShape, Network, Recurrent
 from listener.theory import CHORD_TONES, CHORDS, QUALITIES
 
 # Rows of the memory: this chord's tones, those of the last few and of the passage; recent roots; and the last root.
 KEPT, ADDED = (0.0, 0.6, 0.92), (1.0, 0.5, 0.25)
 ROOTS, LAST_ROOT = 3, 4
 KINDS = len(QUALITIES)
-CUES = KINDS + 12 * (LAST_ROOT + 1)
+CUES = CueTable(quality=KINDS, tones=12, recent_tones=12, passage_tones=12, recent_roots=12, last_root=12)
+WIDTH = len(CUES)
+
+
+class ProgressionShape(CuedLstmShape, frozen=True):
+    reads = CUES
+    says = CueTable(chords=CHORDS)
 
 
 def memory() -> np.ndarray:
@@ -20,7 +27,7 @@ def memory() -> np.ndarray:
 @njit(cache=True)
 def cues(chords: np.ndarray, heard: np.ndarray) -> np.ndarray:
     """A row for each chord. `heard` is a memory, which takes them in."""
-    rows = np.zeros((len(chords), CUES), np.float32)
+    rows = np.zeros((len(chords), WIDTH), np.float32)
     for index, chord in enumerate(chords):
         root, rows[index, chord // 12] = chord % 12, 1
         for degree in range(12):

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from listener.errors import InputError
+from listener.cues import CueTable
 from listener.hearing import onset_cues
 from listener.hearing.picker import PickerNet
-from listener.network import Network
+from listener.network import CuedLstmShape, Network
 from listener.theory import PLAIN_QUALITIES
 
 # The rhythm network: the onset's place in the bar, or none; the beat's length; the wait to the next beat;
@@ -15,25 +15,27 @@ from listener.theory import PLAIN_QUALITIES
 PLACES = [(per_bar, position) for per_bar in (2, 3, 4) for position in range(1, per_bar + 1)]
 LENGTHS = 0.05 * 2 ** (np.arange(48) / 8)
 PHASES = 12
-PLACE, PERIOD, WAIT, PHASE, STRUCK = slice(0, 10), slice(10, 58), slice(58, 106), slice(106, 118), 118
 OFF_BEAT = len(PLACES)
+RHYTHM_OUTPUTS = CueTable(place=len(PLACES) + 1, period=len(LENGTHS), wait=len(LENGTHS), phase=PHASES, struck=1)
+PLACE, PERIOD, WAIT, PHASE = (RHYTHM_OUTPUTS[name] for name in ("place", "period", "wait", "phase"))
+STRUCK = RHYTHM_OUTPUTS.at.struck
 
-SIZES = {
-    "rhythm": (onset_cues.RHYTHM_CUES, STRUCK + 1),
-    "tonality": (
-        12 * onset_cues.CHROMAS + onset_cues.TONAL_EXTRAS,
-        2 + PLAIN_QUALITIES,
-    ),  # Major, minor, then each chord.
-}
+# The tonality network, for each pitch class: whether it is the tonic of a major or minor key, or the root of each chord.
+TONALITY_OUTPUTS = CueTable(mode=2, quality=PLAIN_QUALITIES)
+MODE, QUALITY = TONALITY_OUTPUTS["mode"], TONALITY_OUTPUTS["quality"]
+
+
+class RhythmShape(CuedLstmShape, frozen=True):
+    reads = onset_cues.RHYTHM_CUES
+    says = RHYTHM_OUTPUTS
+
+
+class TonalityShape(CuedLstmShape, frozen=True):
+    reads = onset_cues.TONAL_CUES
+    says = TONALITY_OUTPUTS
 
 
 class Networks(NamedTuple):
     voices: PickerNet
     rhythm: Network
     tonality: Network
-
-    def checked(self) -> "Networks":
-        for name, sizes in SIZES.items():
-            if (getattr(self, name).shape.inputs, getattr(self, name).shape.outputs) != sizes:
-                raise InputError(f"the {name} network does not fit this release's hearing")
-        return self

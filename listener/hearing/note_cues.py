@@ -3,10 +3,68 @@
 import numpy as np
 from numba import njit
 
+from listener.cues import CueTable
 from listener.hearing.keyboard import DOWN, LIFTED_AT
 from listener.network import bumps
 
-NOTE_CUES, NEIGHBOURS, PAIR_CUES = 84, 24, 12
+NOTE_CUES = CueTable(
+    pitch=1,
+    pitch_from_usual_top=1,
+    velocity=1,
+    velocity_from_usual=1,
+    velocity_from_usual_loudest=1,
+    velocity_from_loudest=1,
+    velocity_from_mean=1,
+    lateness=1,
+    is_top=1,
+    is_bottom=1,
+    onset_size=1,
+    gap_above=1,
+    gap_below=1,
+    octaves_below=1,
+    velocity_match_below=1,
+    log_wait=1,
+    wait_from_usual=1,
+    wait=1,
+    elapsed=5,
+    register=11,
+    # This very pitch at this very velocity, which in a sequenced file marks a track.
+    struck_before=1,
+    times_struck=1,
+    last_length=1,
+    first_struck_early=1,
+    since_first_struck=1,
+    opening=1,
+    # Finished notes that were like this one, over the last few seconds and the last half minute.
+    recent_same_pitch=4,
+    recent_near_pitch=4,
+    recent_higher=4,
+    recent_same_velocity=4,
+    recent_near_velocity=4,
+    passage_same_pitch=4,
+    passage_near_pitch=4,
+    passage_higher=4,
+    passage_same_velocity=4,
+    passage_near_velocity=4,
+    passage_louder=4,
+)
+# A note beside one of the NEIGHBOURS before it.
+PAIR_CUES = CueTable(
+    step=1,
+    nearness=1,
+    unison=1,
+    octave=1,
+    just_before=1,
+    same_onset=1,
+    recency=1,
+    louder=1,
+    velocity_match=1,
+    length=1,
+    still_down=1,
+    just_ended=1,
+)
+NOTE, NOTE_WIDTH, PAIR, PAIR_WIDTH = NOTE_CUES.at, len(NOTE_CUES), PAIR_CUES.at, len(PAIR_CUES)
+NEIGHBOURS = 24
 PITCH, VELOCITY, START, END, WAS_TOP = range(5)
 STILL_DOWN = -1.0
 # Tallies of finished notes, kept by pitch and by velocity. SUM is of the other of those two.
@@ -112,7 +170,7 @@ def note_cues(
     pitch, mean velocity and greatest velocity of an onset. `elapsed` counts from the piece's first note.
     """
     count, (wait, usual_wait, usual_top, loudness, top_loudness) = len(notes), shared
-    rows, pairs = np.zeros((count, NOTE_CUES), np.float32), np.zeros((count, NEIGHBOURS, PAIR_CUES), np.float32)
+    rows, pairs = np.zeros((count, NOTE_WIDTH), np.float32), np.zeros((count, NEIGHBOURS, PAIR_WIDTH), np.float32)
     _finish(notes, time, wait, keys, latest, tallies, strikes)
     loudest, mean = notes[:, 1].max(), notes[:, 1].mean()
     for index in range(count):

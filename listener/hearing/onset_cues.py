@@ -5,12 +5,61 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from listener.cues import CueTable
 from listener.hearing import note_cues
 from listener.hearing.keyboard import DOWN, LIFTED_AT, SOUNDING, Keyboard, Press
 from listener.network import bumps
 
-RHYTHM_CUES, CHROMAS, TONAL_EXTRAS = 128, 11, 4
+CHROMAS, TONAL_EXTRAS = 11, 4
 PERIODS = 0.15 * 2 ** (np.arange(28) / 6)
+RHYTHM_CUES = CueTable(
+    log_wait=1,
+    wait=1,
+    wait_from_usual=1,
+    onset_size=1,
+    size_from_usual=1,
+    first_onset=1,
+    loudest_from_usual=1,
+    bottom_velocity_from_usual=1,
+    top=1,
+    bottom=1,
+    top_from_usual=1,
+    bottom_from_usual=1,
+    top_step=1,
+    bottom_step=1,
+    sounding_change=1,
+    held_below=1,
+    held_above=1,
+    released=1,
+    longest_released=1,
+    latest_release=1,
+    recent_below=1,
+    novelty_in_half_second=1,
+    novelty_in_two_seconds=1,
+    bottom_was_bass=1,
+    top_repeats=1,
+    bottom_repeats=1,
+    wait_size=18,
+    resonators=3 * len(PERIODS),
+)
+RHYTHM_WIDTH = len(RHYTHM_CUES)
+TONAL_CUES = CueTable(
+    onset=12,
+    sounding=12,
+    lowest=12,
+    recent_bass=12,
+    half_second=12,
+    two_seconds=12,
+    ten_seconds=12,
+    minute=12,
+    passage_bass=12,
+    durations=12,
+    top=12,
+    log_wait=1,
+    onset_size=1,
+    bottom=1,
+    opening=1,
+)
 TIME, WAIT, USUAL_WAIT, ONSETS, LOUDNESS, TOP, BOTTOM, TOP_LOUDNESS, LAST_TOP, LAST_BOTTOM, RINGING, SIZE, BEGAN = (
     range(13)
 )
@@ -122,7 +171,7 @@ def _observe(
     memory: tuple,
 ) -> tuple:
     """`notes` holds pitch, velocity and lateness: `pitched` rows from the top down, then any drums."""
-    rhythm, tonal = np.zeros((1, RHYTHM_CUES), np.float32), np.zeros((CHROMAS + 1, 12), np.float32)
+    rhythm, tonal = np.zeros((1, RHYTHM_WIDTH), np.float32), np.zeros((CHROMAS + 1, 12), np.float32)
     wait = totals[WAIT] = min(max(time - totals[TIME], 0.03), 4.0) if totals[ONSETS] else 4.0
     news = (
         (LOUDNESS, notes[:, 1].mean()),

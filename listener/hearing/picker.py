@@ -5,26 +5,32 @@ One LSTM tags each note. A note is then set beside each of the last few and its 
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from numba import njit
 
 from listener import network
+from listener.cues import BIAS, CueAxes, CueTable
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
-from listener.network import Network, Recurrent, dense
+from listener.network import Lstm, LstmShape, dense
 
 
-class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class PickerShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hidden: network.Size
     tag: network.Size
 
     @property
-    def stages(self) -> dict[str, network.Shape]:
-        """The first stage gives a tag for later notes to see, and as much again for this note's own comparisons."""
+    def second_cues(self) -> CueTable:
+        """The first stage gives a tag for later notes to see, and a query for this note's own comparisons."""
+        return NOTE_CUES + CueTable(tag=self.tag, query=self.tag, mean_match=self.tag, best_match=self.tag)
+
+    @property
+    def stages(self) -> dict[str, LstmShape]:
         return {
-            "first": network.Shape(NOTE_CUES, self.hidden, 1, 2 * self.tag),
-            "second": network.Shape(NOTE_CUES + 4 * self.tag, self.hidden, 1, 1),
+            "first": LstmShape(len(NOTE_CUES), self.hidden, 1, 2 * self.tag),
+            "second": LstmShape(len(self.second_cues), self.hidden, 1, 1),
         }
 
     @property
@@ -32,50 +38,64 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         stages = {
             f"{stage}.{name}": size for stage, shape in self.stages.items() for name, size in shape.layout.items()
         }
-        return stages | {"pairs": (PAIR_CUES + 1, self.tag)}
+        return stages | {"pairs": (len(PAIR_CUES + BIAS), self.tag)}
+
+    @property
+    def cue_axes(self) -> CueAxes:
+        return {
+            "first.entry": {0: NOTE_CUES + BIAS},
+            "second.entry": {0: self.second_cues + BIAS},
+            "pairs": {0: PAIR_CUES + BIAS},
+        }
 
 
 @dataclass(frozen=True)
 class PickerNet:
-    shape: Shape
+    shape: PickerShape
     weights: dict[str, np.ndarray]
 
     def __post_init__(self) -> None:
         network.check_layout(self.weights, self.shape.layout)
 
 
+class PickerState(NamedTuple):
+    tags: np.ndarray
+    """Those of the latest notes, oldest first."""
+    pair_weights: np.ndarray
+    first: Lstm
+    second: Lstm
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _compare(compared: np.ndarray, said: np.ndarray, tags: np.ndarray, matches: np.ndarray) -> None:
+    """The mean and the best match with the earlier notes. This note's tag then joins theirs."""
+    size = tags.shape[1]
+    mean, best = matches[:size], matches[size:]
+    for earlier in range(NEIGHBOURS):
+        for unit in range(size):
+            match = max(compared[earlier, unit] + tags[earlier, unit] + said[size + unit], np.float32(0))
+            mean[unit] += match * np.float32(4 / NEIGHBOURS)
+            best[unit] = max(best[unit], match)
+            tags[earlier, unit] = tags[earlier + 1, unit] if earlier < NEIGHBOURS - 1 else said[unit]
+
+
 @njit(cache=True, fastmath=True)
-def _pick(
-    cues: np.ndarray, pairs: np.ndarray, tags: np.ndarray, pair_weights: np.ndarray, first: tuple, second: tuple
-) -> np.ndarray:
-    logits, size = np.empty(len(cues)), tags.shape[1]
+def _pick(cues: np.ndarray, pairs: np.ndarray, picker: PickerState) -> np.ndarray:
+    logits = np.empty(len(cues))
     for note in range(len(cues)):
-        said, compared = network.step(cues[note : note + 1], *first)[0], dense(pairs[note], pair_weights, False)
-        inputs = np.zeros((1, NOTE_CUES + 4 * size), np.float32)
-        inputs[0, :NOTE_CUES], inputs[0, NOTE_CUES : NOTE_CUES + 2 * size] = cues[note], said
-        mean, most = inputs[0, NOTE_CUES + 2 * size : NOTE_CUES + 3 * size], inputs[0, NOTE_CUES + 3 * size :]
-        for earlier in range(NEIGHBOURS):
-            for unit in range(size):
-                found = max(compared[earlier, unit] + tags[earlier, unit] + said[size + unit], np.float32(0))
-                mean[unit] += found * np.float32(4 / NEIGHBOURS)
-                most[unit] = max(most[unit], found)
-                tags[earlier, unit] = tags[earlier + 1, unit] if earlier < NEIGHBOURS - 1 else said[unit]
-        logits[note] = network.step(inputs, *second)[0, 0]
+        said = network.step(cues[note : note + 1], picker.first)[0]
+        matches = np.zeros_like(said)
+        _compare(dense(pairs[note], picker.pair_weights, False), said, picker.tags, matches)
+        inputs = np.concatenate((cues[note], said, matches))
+        logits[note] = network.step(inputs.reshape(1, -1), picker.second)[0, 0]
     return logits
 
 
 class Picker:
     def __init__(self, net: PickerNet) -> None:
-        stages = [
-            Recurrent(Network(shape, {name: net.weights[f"{stage}.{name}"] for name in shape.layout}))
-            for stage, shape in net.shape.stages.items()
-        ]
-        self._state = (
-            np.zeros((NEIGHBOURS, net.shape.tag), np.float32),
-            net.weights["pairs"],
-            *(stage.arguments for stage in stages),
-        )
+        stages = {stage: Lstm.at_rest(shape, net.weights, f"{stage}.") for stage, shape in net.shape.stages.items()}
+        self._state = PickerState(np.zeros((NEIGHBOURS, net.shape.tag), np.float32), net.weights["pairs"], **stages)
 
     def logits(self, cues: np.ndarray, pairs: np.ndarray) -> list[float]:
         """The log odds that each note of an onset is melody."""
-        return _pick(cues, pairs, *self._state).tolist()
+        return _pick(cues, pairs, self._state).tolist()

@@ -6,6 +6,7 @@ Pitches are relative to the last note and times to the usual wait, so neither ke
 import numpy as np
 from numba import njit
 
+from listener.cues import CueTable
 from listener.melody import metrical_position
 from listener.melody.tunes import VOTES
 from listener.network import bumps
@@ -15,11 +16,76 @@ REACH = 18
 CANDIDATES = 2 * REACH + 1
 VIEWPOINTS = 4
 EXPERTS = 2 * VIEWPOINTS
-TUNE_CUES = slice(EXPERTS, EXPERTS + 2 * VOTES + 2)
-HEARING_CUES = slice(56, 72)
-NOTE_HEARING_CUES = slice(106, 130)
-COUNTED_CUES = slice(130, 130 + metrical_position.CUES)
-NOTE_CUES, CANDIDATE_CUES = COUNTED_CUES.stop, 72
+NOTE_CUES = (
+    CueTable(
+        interval=27,
+        wait_against_usual=13,
+        wait_against_last=13,
+        usual_wait=1,
+        wait_from_usual=1,
+        # How each counting model and tune memory had rated this note, so that trust in them can adapt.
+        experts_foresaw=EXPERTS,
+        piece_foresaw=1,
+        tunes_foresaw=1,
+        pitch=1,
+        from_mean=1,
+        from_first=1,
+        first_note=1,
+        opening=1,
+        notes_so_far=1,
+        piece_best_match=1,
+        tunes_best_match=1,
+        held_classes=12,
+        since_long_note=17,
+        below_highest=1,
+        above_lowest=1,
+        first_pitch_class=1,
+        spread=1,
+        degree=12,
+        minor=1,
+        beat_phase=2,
+        half_beat_phase=2,
+        two_beat_phase=2,
+        bar_phase=2,
+        triple_bar=1,
+        beat_given=1,
+        beat_length=1,
+    )
+    + metrical_position.CUES
+)
+CANDIDATE_CUES = CueTable(
+    experts=EXPERTS,
+    piece_votes=VOTES,
+    tunes_votes=VOTES,
+    piece_leads_on=1,
+    tunes_leads_on=1,
+    passage_classes=12,
+    recent_class=1,
+    recent_class_below=1,
+    recent_class_above=1,
+    held_class=1,
+    recent_pitch=1,
+    passage_pitch=1,
+    opened_phrases=1,
+    followed_last=1,
+    recency=1,
+    earlier_pitches=3,
+    first_pitch=1,
+    first_pitch_class=1,
+    above_highest=1,
+    below_lowest=1,
+    from_mean=1,
+    pitch=1,
+    held_fifth=1,
+    held_fourth=1,
+    degree=12,
+    minor=1,
+    in_chord=1,
+    chord_root=1,
+    last_in_chord=1,
+)
+NOTE_WIDTH, CANDIDATE_WIDTH = len(NOTE_CUES), len(CANDIDATE_CUES)
+COUNTED_CUES = slice(NOTE_CUES.at.metrical_phases, NOTE_WIDTH)
 COUNT, MEAN, SPREAD, FIRST, LOW, HIGH, LAST_WAIT, SINCE_LONG, PREVIOUS = range(9)  # PREVIOUS starts a list of four.
 FAST, SLOW, HELD, OPENED, LAST_HEARD = range(5)
 
@@ -76,7 +142,7 @@ def note_cues(
     counted: tuple,
 ) -> np.ndarray:
     """`foreseen` is how each counting model and tune memory had rated this note, so that trust in them can adapt."""
-    cues = np.zeros((1, NOTE_CUES), np.float32)
+    cues = np.zeros((1, NOTE_WIDTH), np.float32)
     row, pitch, count = cues[0], int(totals[PREVIOUS]), totals[COUNT]
     if count > 1:
         row[min(max(pitch - int(totals[PREVIOUS + 1]), -13), 13) + 13] = 1
@@ -123,7 +189,7 @@ def candidate_cues(
     key: int,
     chord: int,
 ) -> np.ndarray:
-    cues, classes, last = np.zeros((CANDIDATES, CANDIDATE_CUES), np.float32), _classes(pitches), int(totals[PREVIOUS])
+    cues, classes, last = np.zeros((CANDIDATES, CANDIDATE_WIDTH), np.float32), _classes(pitches), int(totals[PREVIOUS])
     spread, slow, sequels = np.sqrt(totals[SPREAD]) + 1, pitches[SLOW].sum() + 1, pairs[last % 12].sum() + 0.5
     for pitch in range(max(last - REACH, 0), min(last + REACH + 1, 128)):
         row, onwards = cues[pitch - last + REACH], np.sign(pitch - last)

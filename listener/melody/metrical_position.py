@@ -6,6 +6,8 @@ Each wait is taken as a simple multiple of a unit, which follows the tempo. The 
 import numpy as np
 from numba import njit
 
+from listener.cues import CueTable
+
 # Each multiple, and how many octaves nearer it must be than a commoner one.
 MULTIPLES, HANDICAPS = np.array(
     [
@@ -19,7 +21,7 @@ OCTAVES = np.log2(MULTIPLES)
 # Periods in units. Those shown are 1, 2, 4, 8 and 16, then 3, 6 and 12 times the usual wait.
 PERIODS = np.concatenate([2.0 ** np.arange(-3, 8), 3 * 2.0 ** np.arange(-3, 8)])
 SHOWN = (0, 1, 2, 3, 4, 11, 12, 13)
-CUES = 4 * len(SHOWN) + 1
+CUES = CueTable(metrical_phases=4 * len(SHOWN), metrical_misfit=1)
 UNIT, POSITION, MISFIT = range(3)
 
 

@@ -10,42 +10,41 @@ import numpy as np
 from numba import njit
 
 from listener import network
+from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
 from listener.hearing.percepts import VoiceNote
 from listener.melody import attention, features, metrical_position
 from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, NOTE_CUES, REACH
 from listener.melody.line import Line
 from listener.melody.tunes import BOUNDARY, VOTES, Tunes, closed
-from listener.network import Network, Recurrent, dense, softmax
+from listener.network import Lstm, LstmShape, dense, softmax
 from listener.timing import BINS
 
 PIECE_NOTES, HEARD_NOTES, SAME_KEY_CREDIT = 8192, 65536, 0.05
-# The LSTM's outputs: a logit for each interval and one for any wider leap; a weight for each counting model; a logit for
-# each ratio of the next wait to the last, in the timing model's bins; what attention reads; and the rest is context for the scorer.
-INTERVALS, ESCAPE = slice(0, CANDIDATES), CANDIDATES
-TRUST = slice(ESCAPE + 1, ESCAPE + 1 + EXPERTS)
 WAIT_REACH = 24
-WAITS = slice(TRUST.stop, TRUST.stop + 2 * WAIT_REACH + 1)
-ATTENTION = slice(WAITS.stop, WAITS.stop + attention.SIZE)
-CONTEXT = ATTENTION.stop
+# The LSTM says a logit for each interval and one for any wider leap; a weight for each counting model; a logit for each
+# ratio of the next wait to the last, in the timing model's bins; and what attention reads. Context for the scorer follows.
+OUTPUTS = CueTable(intervals=CANDIDATES, escape=1, trust=EXPERTS, waits=2 * WAIT_REACH + 1, attention=attention.SIZE)
+TRUST, WAITS, ATTENTION = OUTPUTS["trust"], OUTPUTS["waits"], OUTPUTS["attention"]
+ESCAPE, CONTEXT = OUTPUTS.at.escape, len(OUTPUTS)
 SPREAD = 1e-4
 """The share of probability that is left to the counting models outright."""
 
 
-class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class MelodyShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hidden: network.Size
     layers: network.Size
     scorer: network.Size
 
     @property
-    def trunk(self) -> network.Shape:
-        return network.Shape(NOTE_CUES, self.hidden, self.layers, CONTEXT + self.scorer)
+    def trunk(self) -> LstmShape:
+        return LstmShape(len(NOTE_CUES), self.hidden, self.layers, CONTEXT + self.scorer)
 
     @property
     def layout(self) -> dict[str, tuple[int, ...]]:
         size = self.scorer
         scorer = {
-            "cues": (CANDIDATE_CUES + 1, size),
+            "cues": (len(CANDIDATE_CUES + BIAS), size),
             "votes": (attention.HEADS, size),
             "intervals": (CANDIDATES, size),
             "middle": (size + 1, size),
@@ -53,10 +52,18 @@ class Shape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         }
         return self.trunk.layout | scorer | {"opening": (128,)}
 
+    @property
+    def cue_axes(self) -> CueAxes:
+        return {
+            "entry": {0: NOTE_CUES + BIAS},
+            "exit": {1: OUTPUTS + CueTable(context=self.scorer)},
+            "cues": {0: CANDIDATE_CUES + BIAS},
+        }
+
 
 @dataclass(frozen=True)
 class MelodyNet:
-    shape: Shape
+    shape: MelodyShape
     weights: dict[str, np.ndarray]
     tunes: np.ndarray
     """Rows of pitch and wait for the tune memory. A shipped model has none."""
@@ -77,7 +84,7 @@ class Evidence:
         self._votes = np.zeros((2, VOTES, 128), np.float32)
         self._memory = np.zeros(12), np.zeros((5, 128)), np.zeros((12, 12))
         self._counted = metrical_position.memory()
-        self.candidates = np.zeros((CANDIDATES, CANDIDATE_CUES), np.float32)
+        self.candidates = np.zeros((CANDIDATES, len(CANDIDATE_CUES)), np.float32)
 
     def unfinished(self) -> np.ndarray:
         """This piece so far, ready to store."""
@@ -185,20 +192,20 @@ class MelodyPredictor:
 
     def __init__(self, net: MelodyNet) -> None:
         self.evidence = Evidence(net.tunes)
-        self._trunk = Recurrent(Network(net.shape.trunk, {name: net.weights[name] for name in net.shape.trunk.layout}))
+        self._trunk = Lstm.at_rest(net.shape.trunk, net.weights)
         self._scorer = [net.weights[name] for name in ("cues", "votes", "intervals", "middle", "score")]
         self._attended = attention.memory()
         self.opening = softmax(net.weights["opening"])
 
     def end_piece(self, learning: bool) -> None:
         self.evidence.end_piece(learning)
-        self._trunk.forget()
+        self._trunk.state[:] = 0
         self._attended = attention.memory()
 
     def predict(
         self, note: VoiceNote, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next pitch and wait. `counted` is the counting models' own merge, and `last_wait` a place among the bins."""
-        said = self._trunk.step(self.evidence.hear(note, line, experts))[0]
+        said = network.step(self.evidence.hear(note, line, experts), self._trunk)[0]
         pitches = _pitches(said, self.evidence.candidates, note.pitch, counted, self._attended, *self._scorer)
         return pitches, _waits(said[WAITS], last_wait)

@@ -13,7 +13,7 @@ import torch
 import trained
 from listener import Settings
 from listener.melody import line
-from listener.melody.features import COUNTED_CUES, EXPERTS, HEARING_CUES, NOTE_HEARING_CUES, TUNE_CUES
+from listener.melody.features import CANDIDATE_CUES, NOTE_CUES
 from listener.ppm.style import Style
 from trained.corpora import classical, corpus, pop, score_cache
 from trained.corpora.annotated import Annotated
@@ -21,13 +21,29 @@ from trained.training import heard
 from trained.training.melody_examples import SYSTEM, Example, Recorder, held_out
 from trained.training.nets import melody as nets
 
-# Each part's columns among the candidates' cues, and among the note's.
+# Each part's cues among the candidates', and among the note's.
 PARTS = {
     "nothing": ([], []),
-    "the tune memory": (TUNE_CUES, [63, 64, 71, 72]),
-    "the counting models": (slice(0, EXPERTS), slice(55, 63)),
-    "key, chord and beat": (HEARING_CUES, NOTE_HEARING_CUES),
-    "counted time": ([], COUNTED_CUES),
+    "the tune memory": (
+        ["piece_votes", "tunes_votes", "piece_leads_on", "tunes_leads_on"],
+        ["piece_foresaw", "tunes_foresaw", "piece_best_match", "tunes_best_match"],
+    ),
+    "the counting models": (["experts"], ["experts_foresaw"]),
+    "key, chord and beat": (
+        ["degree", "minor", "in_chord", "chord_root", "last_in_chord"],
+        [
+            "degree",
+            "minor",
+            "beat_phase",
+            "half_beat_phase",
+            "two_beat_phase",
+            "bar_phase",
+            "triple_bar",
+            "beat_given",
+            "beat_length",
+        ],
+    ),
+    "counted time": ([], ["metrical_phases", "metrical_misfit"]),
 }
 
 
@@ -41,7 +57,8 @@ def heard_melodies(songs, texture):
 def without(examples, of_candidates, of_notes):
     masked = [Example(*map(np.copy, example)) for example in examples]
     for example in masked:
-        example.notes[:, of_notes] = example.candidates[..., of_candidates] = 0
+        example.notes[:, NOTE_CUES.columns(*of_notes)] = 0
+        example.candidates[..., CANDIDATE_CUES.columns(*of_candidates)] = 0
     return masked
 
 
@@ -51,11 +68,11 @@ def ablate(name, melodies):
     recorder = Recorder(Style.of(SYSTEM, line.ALPHABETS, list(map(line.tones, known))), known)
     test, shipped = [example for melody in tested for example in recorder.record(melody)], trained.load().network
     results = {"tuning": nets.bits(nets.TorchMelody.of(shipped).eval(), test)[0]}
-    for part, columns in PARTS.items():
+    for part, cues in PARTS.items():
         torch.manual_seed(0)
         net = nets.TorchMelody.of(shipped, nets.TUNING_DROPOUT)
-        nets.adapt(net, without(training, *columns))
-        results[part] = nets.bits(net, without(test, *columns))[0]
+        nets.adapt(net, without(training, *cues))
+        results[part] = nets.bits(net, without(test, *cues))[0]
     net = nets.TorchMelody.of(shipped, nets.TUNING_DROPOUT)
     net.votes.requires_grad_(False).zero_()
     nets.adapt(net, training)

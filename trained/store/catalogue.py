@@ -50,7 +50,7 @@ def _shipped(name: str) -> tuple[Card, Parts]:
 
 
 def hearing() -> Networks:
-    return Networks(*(_shipped(name)[1][name] for name in Networks._fields)).checked()
+    return Networks(*(_shipped(name)[1][name] for name in Networks._fields))
 
 
 def load(name: str | Path) -> Model:

@@ -15,9 +15,10 @@ import safetensors.numpy
 from listener import lessons, network
 from listener.errors import InputError
 from listener.harmony import chords
-from listener.harmony.jordan import JordanNet, Shape
+from listener.harmony.jordan import JordanNet, JordanShape
+from listener.harmony.progression import ProgressionShape
 from listener.hearing import picker
-from listener.hearing.networks import Networks
+from listener.hearing.networks import RhythmShape, TonalityShape
 from listener.melody import line, net
 from listener.ppm.automaton import BREAK, SKIP
 from listener.ppm.style import Style
@@ -32,6 +33,7 @@ STYLES = {
     "bass": ("cpitch", line.ALPHABETS),
     "chords": ("chord", chords.ALPHABETS),
 }
+LSTM_SHAPES = {"rhythm": RhythmShape, "tonality": TonalityShape, "progression": ProgressionShape}
 
 Arrays = dict[str, np.ndarray]
 Parts = dict[str, Any]
@@ -105,13 +107,13 @@ def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
     if not all(np.all(np.abs(array) < 1e4) for array in weights.values()):
         raise InputError(f"its {name} weights are not all ordinary numbers")
     if tunes is not None:
-        return net.MelodyNet(msgspec.convert(settings, net.Shape), weights, tunes)
+        return net.MelodyNet(msgspec.convert(settings, net.MelodyShape), weights, tunes)
     if name == "jordan":
-        return JordanNet(msgspec.convert(settings, Shape), weights)
+        return JordanNet(msgspec.convert(settings, JordanShape), weights)
     if name == "voices":
-        return picker.PickerNet(msgspec.convert(settings, picker.Shape), weights)
-    if name in (*Networks._fields, "progression"):
-        return network.Network(msgspec.convert(settings, network.Shape), weights)
+        return picker.PickerNet(msgspec.convert(settings, picker.PickerShape), weights)
+    if name in LSTM_SHAPES:
+        return network.Network(msgspec.convert(settings, LSTM_SHAPES[name]), weights)
     raise InputError(f"it has an unknown part, {name!r}")
 
 

@@ -14,7 +14,7 @@ from listener.hearing.ear import Ear
 from listener.hearing.keyboard import Press
 from listener.hearing.onset_cues import Cues
 from listener.hearing.percepts import Percept
-from listener.network import Network, Shape
+from listener.network import Network
 from listener.settings import Settings
 from streams import files
 from streams.files.timeline import timeline
@@ -39,11 +39,14 @@ class Job(NamedTuple):
 
 @functools.cache
 def _untrained() -> networks.Networks:
-    def blank(kind: Callable, shape: Shape | picker.Shape) -> Any:
+    def blank(kind: Callable, shape: Any) -> Any:
         return kind(shape, {name: np.zeros(size, np.float32) for name, size in shape.layout.items()})
 
-    plain = {name: blank(Network, Shape(inputs, 1, 1, outputs)) for name, (inputs, outputs) in networks.SIZES.items()}
-    return networks.Networks(voices=blank(picker.PickerNet, picker.Shape(1, 1)), **plain)
+    plain = {
+        "rhythm": blank(Network, networks.RhythmShape(1, 1)),
+        "tonality": blank(Network, networks.TonalityShape(1, 1)),
+    }
+    return networks.Networks(voices=blank(picker.PickerNet, picker.PickerShape(1, 1)), **plain)
 
 
 class _Recorder(Ear):

@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from listener.hearing import networks, onset_cues, picker
-from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
-from listener.network import Network, Shape
+from listener.hearing.note_cues import NEIGHBOURS, NOTE_WIDTH, PAIR_WIDTH
+from listener.network import Network
 from trained.training.hearing_examples import Example
 from trained.training.nets.recurrent import State, TorchNetwork, fast_arithmetic, matrix, optimise
 
@@ -42,19 +42,19 @@ TURNS = torch.tensor(onset_cues.turned(_NUMBERED)).long()
 
 
 class TorchPicker(torch.nn.Module):
-    def __init__(self, shape: picker.Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: picker.PickerShape, dropout: float = 0.0) -> None:
         super().__init__()
         first, second = shape.stages.values()
         self.shape, self.first = shape, TorchNetwork(first, dropout)
         self.second = TorchNetwork(msgspec.structs.replace(second, outputs=1 + BEFORE + AFTER), dropout)
-        self.pairs, self.from_tag = torch.nn.Linear(PAIR_CUES, shape.tag), torch.nn.Linear(shape.tag, 1)
+        self.pairs, self.from_tag = torch.nn.Linear(PAIR_WIDTH, shape.tag), torch.nn.Linear(shape.tag, 1)
 
     def forward(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
         """Each input is a note's cues and then its pair cues. The state ends with the latest tags.
 
         The logits are this note's; and, for training alone, its neighbours' and this note's by its tag.
         """
-        cues, pairs = inputs[..., :NOTE_CUES], inputs[..., NOTE_CUES:].unflatten(-1, (NEIGHBOURS, PAIR_CUES))
+        cues, pairs = inputs[..., :NOTE_WIDTH], inputs[..., NOTE_WIDTH:].unflatten(-1, (NEIGHBOURS, PAIR_WIDTH))
         cues = cues * functional.dropout(torch.ones_like(cues[:, :1]), CUE_DROPOUT, self.training)
         said, first = self.first(cues, state and state[:2])
         compared = self.pairs(pairs)
@@ -132,8 +132,8 @@ def _losses(name: str, net: torch.nn.Module, examples: Sequence[Example], lanes:
         elif name == "tonality":
             logits = logits.unflatten(0, (lanes, 12)).permute(0, 2, 3, 1)
             yield [
-                0.6 * _choice(logits[:, :, :2].flatten(2), answers[..., 0]),
-                _choice(logits[:, :, 2:].flatten(2), answers[..., 1]),
+                0.6 * _choice(logits[:, :, networks.MODE].flatten(2), answers[..., 0]),
+                _choice(logits[:, :, networks.QUALITY].flatten(2), answers[..., 1]),
             ]
         else:
             place, known = logits[..., networks.PLACE], answers[..., 0] >= 0
@@ -152,10 +152,10 @@ def train(name: str, training: Sequence[Example], validation: Sequence[Example])
     torch.manual_seed(0)
     plan = PLANS[name]
     if name == "voices":
-        net = TorchPicker(picker.Shape(plan.hidden, TAG), plan.dropout)
+        net = TorchPicker(picker.PickerShape(plan.hidden, TAG), plan.dropout)
     else:
-        inputs, outputs = networks.SIZES[name]
-        net = TorchNetwork(Shape(inputs, plan.hidden, plan.layers, outputs), plan.dropout)
+        shape = networks.RhythmShape if name == "rhythm" else networks.TonalityShape
+        net = TorchNetwork(shape(plan.hidden, plan.layers), plan.dropout)
 
     def check() -> str:
         losses = torch.tensor(list(itertools.islice(_losses(name, net, validation, plan.lanes), 60))).nanmean(0)

@@ -8,13 +8,13 @@ import msgspec
 import numpy as np
 import torch
 
-from listener.harmony.jordan import Context, JordanNet, Shape, next_place
+from listener.harmony.jordan import Context, JordanNet, JordanShape, next_place
 from trained.training.nets.recurrent import optimise
 
 BATCH_PASSAGES, SPAN = 24, 32
 
 
-def contexts(shape: Shape, heard: np.ndarray, cues: Sequence[tuple] | None = None) -> np.ndarray:
+def contexts(shape: JordanShape, heard: np.ndarray, cues: Sequence[tuple] | None = None) -> np.ndarray:
     """The input before each beat, from the live code. A cue is what `Context.read` is told of that beat."""
     context, rows = Context(shape), []
     for index, harmony in enumerate(heard.astype(float)):
@@ -24,7 +24,7 @@ def contexts(shape: Shape, heard: np.ndarray, cues: Sequence[tuple] | None = Non
 
 
 class TorchJordan(torch.nn.Module):
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: JordanShape) -> None:
         super().__init__()
         self.shape = shape
         self.weights = torch.nn.ParameterDict({name: 0.1 * torch.randn(size) for name, size in shape.layout.items()})
@@ -53,7 +53,7 @@ class TorchJordan(torch.nn.Module):
         return JordanNet(shape, {name: array[chosen].detach().numpy().copy() for name, array in self.weights.items()})
 
 
-def train_on_phrases(shape: Shape, stages: Sequence[tuple[np.ndarray, int]], seed: int = 0) -> TorchJordan:
+def train_on_phrases(shape: JordanShape, stages: Sequence[tuple[np.ndarray, int]], seed: int = 0) -> TorchJordan:
     """The paper's training: squared error on both harmony and meter. Each stage is a set of phrases and its epochs."""
     torch.manual_seed(seed)
     net = TorchJordan(shape)
@@ -74,7 +74,7 @@ class Passage(NamedTuple):
     targets: np.ndarray
 
 
-def passage(shape: Shape, heard: np.ndarray, places: Sequence[Sequence[int]], truth: np.ndarray) -> Passage:
+def passage(shape: JordanShape, heard: np.ndarray, places: Sequence[Sequence[int]], truth: np.ndarray) -> Passage:
     """`places` has each beat's key, position, beats per bar and perhaps whether it was tracked.
 
     `heard` has every beat but the last.
@@ -114,7 +114,7 @@ def _batches(passages: Sequence[Passage], seed: int) -> Iterator[tuple[torch.Ten
 
 
 def train_on_passages(
-    shape: Shape, training: Sequence[Passage], validation: Sequence[Passage], steps: int = 6000
+    shape: JordanShape, training: Sequence[Passage], validation: Sequence[Passage], steps: int = 6000
 ) -> TorchJordan:
     torch.manual_seed(0)
     net = TorchJordan(shape)

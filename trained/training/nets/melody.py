@@ -15,7 +15,7 @@ from torch.nn import functional
 from listener.melody import attention
 from listener.melody import net as live
 from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, REACH
-from listener.melody.net import MelodyNet, Shape
+from listener.melody.net import MelodyNet, MelodyShape
 from trained.training.melody_examples import Example, Melody, held_out, rows_of
 from trained.training.nets.recurrent import TorchNetwork, fast_arithmetic, matrix, optimise, restore
 
@@ -44,10 +44,10 @@ def _votes(said: Tensor, pitches: Tensor) -> Tensor:
 
 
 class TorchMelody(nn.Module):
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: MelodyShape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.trunk = shape, TorchNetwork(shape.trunk, dropout)
-        self.cues, self.middle = nn.Linear(CANDIDATE_CUES, shape.scorer), nn.Linear(shape.scorer, shape.scorer)
+        self.cues, self.middle = nn.Linear(len(CANDIDATE_CUES), shape.scorer), nn.Linear(shape.scorer, shape.scorer)
         self.intervals = nn.Parameter(0.1 * torch.randn(CANDIDATES, shape.scorer))
         self.votes = nn.Parameter(0.3 * torch.randn(attention.HEADS, shape.scorer))
         self.score = nn.Parameter(0.1 * torch.randn(shape.scorer))

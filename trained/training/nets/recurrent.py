@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from listener.network import Network, Shape
+from listener.network import CuedLstmShape, LstmShape, Network
 
 State = tuple[Tensor, ...] | None
 
@@ -22,7 +22,7 @@ def restore(layer: nn.Linear, weights: np.ndarray) -> None:
 
 
 class TorchNetwork(nn.Module):
-    def __init__(self, shape: Shape, dropout: float = 0.0) -> None:
+    def __init__(self, shape: LstmShape | CuedLstmShape, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape, self.dropout = shape, nn.Dropout(dropout)
         self.entry = nn.Linear(shape.inputs, shape.hidden)

@@ -12,12 +12,12 @@ from scipy.special import log_softmax
 from torch.nn import functional
 
 from listener.harmony import chords, progression
-from listener.network import Network, Shape
+from listener.network import Network
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from listener.ppm.viewpoints import Tone
-from listener.theory import CHORD_TONES, CHORDS, krumhansl_key
+from listener.theory import CHORD_TONES, krumhansl_key
 from trained.corpora import Split, pop
 from trained.corpora.sheets import analysed_sheets
 from trained.store.model_file import Card, Parts
@@ -26,7 +26,7 @@ from trained.training.recipes import BILLBOARD, POP909_CL, SHARE_ALIKE, WHEN_IN_
 
 CARD = Card(about="The chord models", corpus=f"{POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}", licence=SHARE_ALIKE)
 SYSTEM = System(("chord-degree", "chord-interval", "triad-interval", "chord"), "chord", ltm=Smoothing(order_bound=2))
-SHAPE = Shape(progression.CUES, hidden=96, layers=1, outputs=CHORDS)
+SHAPE = progression.ProgressionShape(hidden=96, layers=1)
 STEPS, BATCH_CHORDS, RATE, DECAY, DROPOUT = 2000, 1200, 5e-3, 0.2, 0.3
 EXCERPTS = (8, 8, 16, 48)
 

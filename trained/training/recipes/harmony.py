@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from listener.errors import InputError
-from listener.harmony.jordan import Shape
+from listener.harmony.jordan import JordanShape
 from listener.hearing.percepts import Pulse
 from listener.settings import Settings
 from listener.theory import CHORD_TONES
@@ -20,11 +20,11 @@ from trained.training import heard
 from trained.training.nets import jordan
 from trained.training.recipes import BILLBOARD, OPENSCORE, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
-PAPER = Shape(
+PAPER = JordanShape(
     hidden=32, harmony_decays=(0.3,), meter_decay=0.3
 )  # The best of the search in trained.studies.berger_gang.
 PAPER_EPOCHS = 1500
-CONCERT = Shape(
+CONCERT = JordanShape(
     hidden=192,
     harmony_decays=(0.0, 0.4, 0.7, 0.9),
     meter_decay=0.5,

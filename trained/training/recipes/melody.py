@@ -13,7 +13,7 @@ from numpy.random import Generator
 from listener.errors import InputError
 from listener.hearing.percepts import VoiceNote
 from listener.melody import line
-from listener.melody.net import MelodyNet, Shape
+from listener.melody.net import MelodyNet, MelodyShape
 from listener.ppm.style import Style
 from listener.ppm.system import System
 from listener.settings import Settings
@@ -26,7 +26,7 @@ from trained.training.melody_examples import SYSTEM, Example, Melody, Recorder, 
 from trained.training.nets import melody as nets
 from trained.training.recipes import OPENSCORE, POP909
 
-SHAPE = Shape(hidden=160, layers=1, scorer=64)
+SHAPE = MelodyShape(hidden=160, layers=1, scorer=64)
 EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 8, 1500, 3e-3, 0.15, 0.2
 BASS = System(("cpitch", "cpint:cpintfref"))
 STORED_ORDER, LEAST_COUNT = 3, 3
