@@ -44,6 +44,8 @@ class Note(Tagged):
     releases: bool = False
     """The sender promises a release, as MIDI does. Otherwise the listener waits to see whether it sends any."""
     place: Place | None = None
+    drum: bool | None = None
+    """Whether the sender has declared this channel to be drums. If it has not said, `drum_channels` decides."""
 
     def __post_init__(self) -> None:
         self.pitch = whole("pitch", self.pitch, 0, 127)
@@ -53,6 +55,7 @@ class Note(Tagged):
         self.channel = whole("channel", self.channel, 1, 16)
         self.part = whole("part", self.part, 0, 32767)
         self.releases = bool(self.releases)
+        self.drum = None if self.drum is None else bool(self.drum)
 
 
 class Chord(Tagged):

@@ -33,7 +33,7 @@ def from_arguments(kind: str, arguments: Sequence[Any]) -> events.Event:
             return KINDS[kind]()  # Buttons send a value with every address.
         usage = " ".join(name if name in REQUIRED[kind] else f"[{name}]" for name in ARGUMENTS[kind][:3])
         raise InputError(f"{kind} takes {usage}, not {len(arguments)} arguments")
-    return KINDS[kind](*arguments)
+    return KINDS[kind](**dict(zip(ARGUMENTS[kind], arguments, strict=False)))
 
 
 def _from_object(fields: Any, midi: MidiParser) -> list[events.Event]:

@@ -15,6 +15,7 @@ UNRELEASED_NOTE_S = 3.0
 LONGEST_NOTE_S = 30.0
 MAX_SOUNDING = 256
 GIVEN_PART = -1
+USUAL_DRUM_CHANNEL = 10
 SUSTAIN, SOSTENUTO, DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 64, 66, 6, 98, 99, 100, 101
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
 MPE_ZONE_RPN = [0, 6]
@@ -83,7 +84,9 @@ class Keyboard:
 
     def press_of(self, note: Note, time: float) -> Press:
         channel = note.channel
-        drum = channel in self._settings.drum_channels and channel not in self._masters
+        drum = bool(note.drum) or (channel in self._settings.drum_channels and channel not in self._masters)
+        if note.drum is False and channel == USUAL_DRUM_CHANNEL:  # Any other was named by the user, who knows best.
+            drum = False
         promised = note.releases or self.sends_releases
         return Press(
             note.pitch,
