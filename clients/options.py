@@ -31,6 +31,11 @@ def config_of(options: argparse.Namespace) -> Config:
     return config_file.validated(fields, options.config or "")
 
 
+def service_url(options: argparse.Namespace) -> str:
+    host = f"[{options.host}]" if ":" in options.host else options.host
+    return options.url or f"ws://{host}:{options.port}/ws"
+
+
 def located(name: str, config: Config) -> str:
     """A listener's name as it is; a checkpoint or a file by its whole path."""
     from trained.store import catalogue, checkpoints

@@ -7,7 +7,7 @@ import msgspec
 
 from listener import events
 from listener.errors import InputError, nearest
-from streams.midi.byte_stream import MidiParser
+from streams.midi_bytes import MidiParser
 
 MAX_MESSAGE_BYTES = 65536
 MAX_EVENTS_PER_MESSAGE = 1024

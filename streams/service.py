@@ -14,9 +14,9 @@ from listener import events, frames
 from listener.errors import InputError
 from listener.pipeline import Listener
 from streams.decoding import Decoded
+from streams.hub import Hub
 from streams.limits import Allowance
 from streams.logs import log
-from streams.web.hub import Hub
 
 encode = msgspec.json.Encoder().encode
 ERROR_FRAMES_PER_S, ERROR_FRAME_BURST = 20, 200

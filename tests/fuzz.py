@@ -24,12 +24,11 @@ from pythonosc.osc_message_builder import build_msg
 import trained
 from listener import InputError, Listener, events, theory
 from listener.hearing import clock, ear, keyboard
-from streams import config, config_file, decoding, files
+from streams import config, config_file, decoding, files, midi_bytes
 from streams.config import OscMap
 from streams.files import smf
 from streams.files.timeline import timeline
-from streams.midi import byte_stream as midi_bytes
-from streams.midi.byte_stream import MidiParser
+from streams.midi_bytes import MidiParser
 from streams.osc import maps as osc_maps
 from streams.osc import packets as osc_packets
 from streams.osc.maps import OscMaps

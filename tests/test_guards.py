@@ -11,7 +11,7 @@ from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.http11 import Request
 
-from clients.serving import PAGE
+from clients.terminal import PAGE
 from listener import Note, frames
 from streams import service as service_module
 from streams.config import Config

@@ -10,7 +10,7 @@ from listener import Beat, Chord, Clock, Control, InputError, Key, Lead, Note, P
 from listener.theory import chord_name, named_chord, voicing
 from streams import files
 from streams.files.timeline import timeline
-from streams.midi.byte_stream import MidiParser
+from streams.midi_bytes import MidiParser
 from tests.harness import TUNE, heard, melody, played, write_midi
 
 CADENCE = [(48, 64, 67, 72), (53, 65, 69, 72), (55, 62, 67, 71), (48, 64, 67, 72)]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from clients.cli import complain
+from clients.complaints import complain
 from clients.options import announce_compiling, config_of, models_of
 from listener import frames
 from listener.errors import InputError

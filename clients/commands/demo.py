@@ -1,15 +1,15 @@
 import argparse
 import asyncio
-import contextlib
 import itertools
 import threading
 import webbrowser
 
+import msgspec
+
 from clients.options import config_of
-from clients.running import connected, prepared_listener
-from clients.serving import run_until_stopped, say
+from clients.terminal import run_until_stopped, say
+from clients.welcome import announced_service, operators_page
 from streams import files
-from streams.service import Service
 from trained.corpora.corpus import music21_folder
 
 PROGRAMME = {
@@ -21,17 +21,15 @@ PAUSE_S = 2.0
 
 
 def run(options: argparse.Namespace) -> None:
-    config = config_of(options)
-    listener = prepared_listener(config)
+    config = msgspec.structs.replace(config_of(options), record=False)
     pieces = {title: files.read(music21_folder() / path)[0] for title, path in PROGRAMME.items()}
 
     async def demo() -> None:
-        with contextlib.closing(Service(listener, config.transpose)) as service:
-            async with connected(service, config) as live:
-                say("Watch the page. Play a note of your own and the demo gives way to you. Ctrl-C stops.")
-                if not options.no_browser:
-                    threading.Thread(target=webbrowser.open, args=[live.page], daemon=True).start()
-                live.stage.player.play(itertools.cycle(pieces.items()), PAUSE_S)
-                await asyncio.Future()
+        async with announced_service(config) as live:
+            say("Watch the page. Play a note of your own and the demo gives way to you. Ctrl-C stops.")
+            if not options.no_browser:
+                threading.Thread(target=webbrowser.open, args=[operators_page(live)], daemon=True).start()
+            live.player.play(itertools.cycle(pieces.items()), PAUSE_S)
+            await asyncio.Future()
 
     run_until_stopped(demo())

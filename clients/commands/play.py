@@ -2,8 +2,9 @@ import argparse
 import asyncio
 import contextlib
 
-from clients.cli import complain, service_url
 from clients.client import Client, Lost
+from clients.complaints import complain
+from clients.options import service_url
 from listener import frames
 from listener.errors import InputError
 from listener.events import Panic, Reset

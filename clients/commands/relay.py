@@ -1,7 +1,7 @@
 import argparse
 
 from clients.options import config_of
-from clients.serving import PAGE, run_until_stopped, say
+from clients.terminal import PAGE, run_until_stopped, say
 from listener.errors import InputError
 from streams.mqtt.broker import Broker
 from streams.mqtt.relay import Relay

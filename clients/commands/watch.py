@@ -2,8 +2,8 @@ import argparse
 import asyncio
 import contextlib
 
-from clients.cli import service_url
 from clients.client import Client, Gap, Lost
+from clients.options import service_url
 from listener import frames
 from listener.theory import NAMES, note_name
 

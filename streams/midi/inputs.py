@@ -12,8 +12,8 @@ from typing import Any
 from listener.errors import InputError
 from listener.events import Control, Event, Note
 from listener.hearing.keyboard import ALL_SOUND_OFF, SUSTAIN
-from streams.midi.byte_stream import MidiParser
 from streams.midi.system import CLIENT, MidiSystem, choose, stable_name
+from streams.midi_bytes import MidiParser
 from streams.service import Service
 
 POLL_S, RESCAN_S = 0.001, 1.0

@@ -8,7 +8,7 @@ import aiomqtt
 
 from listener import frames, signals
 from streams import decoding
-from streams.midi.byte_stream import MidiParser
+from streams.midi_bytes import MidiParser
 from streams.mqtt.broker import Broker
 from streams.service import Batch, Service, encode
 

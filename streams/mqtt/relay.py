@@ -6,9 +6,9 @@ import aiomqtt
 import msgspec
 
 from listener import frames
+from streams.hub import Hub
 from streams.logs import log
 from streams.mqtt.broker import Broker
-from streams.web.hub import Hub
 
 _frame, _greeting = msgspec.json.Decoder(frames.Frame).decode, msgspec.json.Decoder(list[frames.Frame]).decode
 MAX_STANDING = 64

@@ -16,13 +16,13 @@ from listener.events import Note
 from streams import decoding
 from streams.files import check_length
 from streams.files.smf import read_midi
+from streams.hub import Subscriber
 from streams.limits import Allowance
-from streams.midi.byte_stream import MidiParser
-from streams.web.hub import Subscriber
+from streams.midi_bytes import MidiParser
+from streams.web.backend import Backend
 
 if TYPE_CHECKING:
     from streams.service import Service
-    from streams.web.server import Backend
 
 MAX_FILE_BYTES = 1 << 20
 WATCHER_BYTES, WATCHER_MESSAGES_PER_S, WATCHER_BURST = 4096, 5, 50
@@ -32,7 +32,7 @@ SOURCE = "websocket"
 Reply = Callable[[str | None], None]
 
 
-def reply(backend: "Backend", subscriber: Subscriber, refusal: str | None) -> None:
+def reply(backend: Backend, subscriber: Subscriber, refusal: str | None) -> None:
     """A pong or a refusal, to this client alone. These are outside the numbered streams."""
     now = backend.now()
     frame = (

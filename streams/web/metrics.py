@@ -1,18 +1,16 @@
 """Prometheus metrics, read only when they are asked for."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-if TYPE_CHECKING:
-    from streams.web.server import Backend
+from streams.web.backend import Backend
 
 
 class Metrics(Collector):
-    def __init__(self, backend: "Backend") -> None:
+    def __init__(self, backend: Backend) -> None:
         self._backend, self._registry = backend, CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)

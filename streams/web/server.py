@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs
 
 import msgspec
@@ -20,10 +20,11 @@ from websockets.http11 import Request, Response
 from listener import frames
 from listener.errors import InputError
 from streams import sockets
+from streams.hub import Filter, Subscriber
 from streams.logs import log
 from streams.web import conversations
 from streams.web.access import Access, is_loopback
-from streams.web.hub import Filter, Hub, Subscriber
+from streams.web.backend import Backend
 from streams.web.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -34,18 +35,6 @@ CONTENT_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/c
 PAGE_POLICY = "default-src 'self'; frame-ancestors 'self'"
 SEND_BUFFER_BYTES = 1 << 16  # A larger one hides seconds of stale frames from the check for stalled subscribers.
 MAX_CONNECTIONS, MAX_PER_ADDRESS, KEPT_FOR_CONTROL = 4000, 200, 16
-
-
-class Backend(Protocol):
-    """The service, or a relay of it."""
-
-    hub: Hub
-    counts: dict[str, int]
-
-    def now(self) -> float: ...
-    def fault(self) -> str | None: ...
-    def hello(self, control: bool) -> frames.Hello: ...
-    def standing(self) -> list[frames.Expect]: ...
 
 
 def _response(
@@ -65,23 +54,25 @@ def _response(
     )
 
 
+def _page_files(page: Path) -> dict[str, tuple[bytes, str]]:
+    files = {
+        f"/{path.name}": (path.read_bytes(), CONTENT_TYPES[path.suffix])
+        for path in page.iterdir()
+        if path.suffix in CONTENT_TYPES
+    }
+    return files | {"/": files["/index.html"]}
+
+
 def _wanted(request: Request) -> Filter:
     return frozenset(frames.types_named(",".join(parse_qs(request.path.partition("?")[2]).get("types", []))))
 
 
 class Site:
-    def __init__(self, backend: Backend, page: Path, access: Access, stage: "Stage | None" = None) -> None:
-        """With no `stage`, nobody can play."""
+    def __init__(self, backend: Backend, page: Path | None, access: Access, stage: "Stage | None" = None) -> None:
+        """With no `stage`, nobody can play. `page` is the folder of the web page, if one is to be served."""
         self._backend, self._access, self._stage, self._metrics = backend, access, stage, Metrics(backend)
-        self._files = {
-            f"/{path.name}": (path.read_bytes(), CONTENT_TYPES[path.suffix])
-            for path in page.iterdir()
-            if path.suffix in CONTENT_TYPES
-        }
-        self._files |= {
-            "/": self._files["/index.html"],
-            "/schema.json": (msgspec.json.encode(frames.schema()), "application/json"),
-        }
+        self._files = _page_files(page) if page else {}
+        self._files["/schema.json"] = msgspec.json.encode(frames.schema()), "application/json"
         self._by_address: Counter[str] = Counter()
 
     def route(self, connection: ServerConnection, request: Request) -> Response | None:

@@ -1,4 +1,4 @@
-"""What every long-running command needs: an event loop, a log, and a clean stop."""
+"""A command that runs in a terminal until it is stopped: its event loop, its log, and a clean stop."""
 
 import asyncio
 import contextlib

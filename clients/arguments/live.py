@@ -1,0 +1,137 @@
+"""The commands that listen, serve or talk to a service."""
+
+import os
+from argparse import ArgumentParser
+
+from clients.arguments.settings import Options, field_of, parsing, ranged
+from streams.config import Config, Mqtt
+
+
+def _add_config(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="settings in TOML; options given here override them")
+
+
+def _add_state(parser: ArgumentParser) -> None:
+    _add_config(parser)
+    about = "the folder of recordings and checkpoints (default: your data folder)"
+    Options(parser, Config).add("state", about, metavar="DIR")
+
+
+def _add_listening(parser: ArgumentParser) -> None:
+    options = Options(parser.add_argument_group("listening"), Config)
+    options.add("models", "a listener; repeat for several", "--model", metavar="NAME|PATH")
+    options.add("texture", "mono: every note is melody; poly: wait 40 ms for chords")
+    options.add("beat", "auto: use a clock, /beat or a file's bars if there are any")
+    options.add("learn", "whether long-term memory learns (default: on, but not if historical)")
+    options.add("key", "a fixed key (default: follow the music)", metavar="'F# minor'")
+    options.add("melody_channel", "the MIDI channel that has the melody", metavar="N")
+    options.add("drum_channels", "channels that only mark the beat", metavar="N", action="store", nargs="*")
+    options.add("pedal", "whether pedals hold notes")
+    options.switch("mpe", "treat all channels as one instrument")
+    options.add("meter_bias", "the meter that the Jordan net expects at first")
+    options.add("new_piece_after", "silence that starts a new piece", metavar="SECONDS")
+    _add_state(parser)
+
+
+def _add_site(parser: ArgumentParser) -> Options:
+    group = parser.add_argument_group("connections")
+    options, broker = Options(group, Config), Options(group, Mqtt)
+    options.add("host", "the address to listen on; localhost is this machine only")
+    options.add("port", "for the page and the websocket")
+    options.add("allow_origins", "admit pages from your own site", "--allow-origin", metavar="URL")
+    broker.add("url", "a broker, such as mqtt://localhost:1883", "--mqtt", dest="mqtt_url", metavar="URL")
+    broker.add("prefix", "the start of every topic", "--mqtt-prefix", dest="mqtt_prefix", metavar="TOPIC")
+    return options
+
+
+def _add_midi_api(options: Options) -> None:
+    options.add("midi_api", "the MIDI system, such as alsa or jack (default: the first that works)", metavar="NAME")
+
+
+def _add_service(parser: ArgumentParser) -> None:
+    options = _add_site(parser)
+    options.add("osc_port", "for OSC over UDP", metavar="PORT")
+    options.add("osc_senders", "take OSC from this address or network too", "--osc-sender", metavar="ADDRESS")
+    options.add("osc_presets", "understand that program's addresses", "--osc-preset")
+    options.switch("monitor", "log every OSC message")
+    about = "a MIDI input, or part of its name; repeatable; 'none' for no MIDI (default: all)"
+    options.add("midi", about, metavar="NAME")
+    _add_midi_api(options)
+    _add_listening(parser)
+
+
+def _add_address(parser: ArgumentParser) -> None:
+    for name, about in (("host", "where the service runs"), ("port", "its port")):
+        field = field_of(Config, name)
+        parser.add_argument(
+            f"--{name}", default=field.default, help=f"{about} (default: %(default)s)", **parsing(field.type)
+        )
+    parser.add_argument("--url", help="its websocket, such as wss://example.org/ws, in place of host and port")
+    parser.add_argument(
+        "--token",
+        default=os.environ.get("LISTENER_TOKEN"),
+        help="if it is open to a network (default: $LISTENER_TOKEN)",
+    )
+
+
+def demo(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-browser", action="store_true", help="do not open the page")
+    _add_service(parser)
+
+
+def serve(parser: ArgumentParser) -> None:
+    _add_service(parser)
+    memory = parser.add_argument_group("remembering")
+    start = memory.add_mutually_exclusive_group()
+    start.add_argument("--fresh", action="store_true", help="start a new memory, and keep the old one")
+    start.add_argument("--checkpoint", metavar="NAME", help="return to a saved memory, and keep the old one")
+    Options(start, Config).switch("record", "store nothing, and resume nothing", "--no-record")
+    Options(memory, Config).add("disk_limit_gb", "recording stops at this size", metavar="GB")
+
+
+def play(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("--speed", type=ranged(float, 0.01, 1000), default=1.0, help="2 plays twice as fast")
+    _add_address(parser)
+
+
+def analyze(parser: ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="MIDI, MusicXML, kern or ABC")
+    parser.add_argument("--format", choices=["jsonl", "csv"], help="default: jsonl")
+    parser.add_argument("--plot", metavar="FILE", help="draw a figure, as PNG, SVG or PDF")
+    parser.add_argument("--types", default="", metavar="note,beat", help="print only these frames")
+    _add_listening(parser)
+
+
+def watch(parser: ArgumentParser) -> None:
+    _add_address(parser)
+
+
+def export(parser: ArgumentParser) -> None:
+    parser.add_argument("performance", nargs="?", metavar="NUMBER|last")
+    parser.add_argument(
+        "-o", "--output", metavar="FILE", help="a .mid, .csv, .jsonl or .html file (default: CSV on standard output)"
+    )
+    parser.add_argument("--format", choices=["midi", "csv", "jsonl", "html"], help="default: by the file's name")
+    parser.add_argument("--delete", action="store_true", help="delete this performance's recording")
+    _add_state(parser)
+
+
+def checkpoint(parser: ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME")
+    parser.add_argument("--memory", type=int, metavar="NUMBER", help="an earlier memory (default: the one in use)")
+    parser.add_argument("--replace", action="store_true", help="overwrite a checkpoint of that name")
+    _add_state(parser)
+
+
+def relay(parser: ArgumentParser) -> None:
+    _add_config(parser)
+    _add_site(parser)
+
+
+def schema(parser: ArgumentParser) -> None:
+    """It has no options."""
+
+
+def ports(parser: ArgumentParser) -> None:
+    _add_midi_api(Options(parser, Config))

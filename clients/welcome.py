@@ -1,0 +1,41 @@
+"""A service as `serve` and `demo` open it: with the page, and a few lines that say where to find it."""
+
+import contextlib
+import gc
+from collections.abc import AsyncIterator
+
+from clients.options import announce_compiling, located, models_of
+from clients.terminal import PAGE, say
+from streams.assembly import Live, Seed, open_service
+from streams.config import Config
+
+
+@contextlib.asynccontextmanager
+async def announced_service(config: Config, seed: Seed | None = None) -> AsyncIterator[Live]:
+    async with contextlib.AsyncExitStack() as stack:
+        with announce_compiling():
+            models = models_of(config)
+            learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
+            learner = located(learners[0] if learners else "default", config)
+            live = await stack.enter_async_context(open_service(models, config, page=PAGE, seed=seed, learner=learner))
+        # What start-up made lives for ever. Frozen, it is never scanned, and collections stay too short to hear.
+        gc.freeze()
+        say(f"Listening with {', '.join(model.name for model in models)}.")
+        say(f"  Page       http://{live.address}/")
+        say(f"  Websocket  ws://{live.address}/ws")
+        say(f"  OSC        UDP {' and '.join(live.osc_addresses)}, as in /note 60 90 (60 is C4)")
+        say(f"  MIDI       {live.midi}")
+        say(f"  Access     {_who_may_play(live, config)}")
+        yield live
+
+
+def operators_page(live: Live) -> str:
+    return f"http://{live.address}/" + (f"#token={live.token}" if live.token else "")
+
+
+def _who_may_play(live: Live, config: Config) -> str:
+    if live.token is None:
+        return "this machine only; for others, add --host 0.0.0.0 and --osc-sender ADDRESS"
+    watchers = f"anyone who can connect may watch; OSC is taken from {', '.join(['this machine', *config.osc_senders])}"
+    token = "your token" if config.token else f"the token {live.token}, as in {operators_page(live)}"
+    return f"{watchers}\n             playing needs {token}"

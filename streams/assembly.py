@@ -1,0 +1,164 @@
+"""Putting a live service together: its inputs, outputs, site and recording."""
+
+import asyncio
+import contextlib
+import socket
+import sqlite3
+from collections.abc import AsyncIterator, Coroutine, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from listener import lessons
+from listener.errors import InputError
+from listener.model import Model
+from listener.pipeline import Listener
+from listener.warm_up import warm_up
+from streams.config import Config
+from streams.logs import log
+from streams.midi.inputs import MidiInputs
+from streams.midi.system import MidiSystem
+from streams.osc import receiver
+from streams.outputs import Outputs, Publish
+from streams.player import Player
+from streams.service import Service
+from streams.state import claimed, snapshot, state_folder
+from streams.state.recorder import SOURCE, Recorder
+from streams.state.writer import Writer
+from streams.web import server
+from streams.web.access import Access
+from streams.web.conversations import Stage
+
+Seed = tuple[str, np.ndarray]
+"""Where a new memory comes from, and its first lessons."""
+
+
+class Live(NamedTuple):
+    """A service that is open, and where to find it."""
+
+    service: Service
+    player: Player
+    address: str
+    """The host and port of the page and the websocket."""
+    osc_addresses: list[str]
+    midi: str
+    """Which MIDI inputs are heard, in words."""
+    token: str | None
+    resumed: np.ndarray
+    """The lessons that it started with."""
+
+
+@contextlib.asynccontextmanager
+async def open_service(
+    models: Sequence[Model],
+    config: Config,
+    *,
+    page: Path | None = None,
+    seed: Seed | None = None,
+    learner: str = "default",
+) -> AsyncIterator[Live]:
+    """Runs a service on the running loop, with every input and output that `config` names, until the block ends.
+
+    `page` is the folder of the web page. With a `seed`, a new memory starts. `learner` is the name or path of the model
+    that checkpoints of this memory will rest on. A busy port or state folder raises InputError.
+
+    >>> import asyncio, listener, trained
+    >>> from clients.client import Client
+    >>> async def first_note():
+    ...     config = Config(port=0, osc_port=0, midi=("none",), record=False)
+    ...     async with open_service([trained.load("default")], config) as live:
+    ...         async with Client(f"ws://{live.address}/ws", types=["note"]) as client:
+    ...             await client.send(listener.Note(60))
+    ...             async for frame in client:
+    ...                 if frame.type == "note":
+    ...                     return frame.voice, frame.pitch
+    >>> asyncio.run(first_note())
+    ('melody', 60)
+    """
+    listener, access = Listener(*models, settings=config.settings()), Access(config)
+    warm_up(models)  # No note may wait for the compiler.
+    async with contextlib.AsyncExitStack() as stack:
+        writer, resumed = _resume(stack, config, seed, learner) if config.record else (None, lessons.NONE)
+        listener.teach(resumed)
+        service = stack.enter_context(contextlib.closing(Service(listener, config.transpose)))
+        if isinstance(writer, Writer):
+            await stack.enter_async_context(background(Recorder(service, writer).run()))
+        elif writer:
+            service.report(SOURCE, False, writer)
+        midi, midi_state = _open_midi(stack, service, config)
+        await _open_outputs(stack, service, config, midi)
+        stage = Stage(service)
+        stack.callback(stage.player.close)
+        osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
+        address = await _open_site(stack, server.Site(service, page, access, stage), config)
+        service.report("osc", True, f"listening on UDP {' and '.join(osc_addresses)}", logged=False)
+        service.report("midi", midi is not None or midi_state == "off", midi_state, logged=False)
+        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, resumed)
+
+
+@contextlib.asynccontextmanager
+async def background(job: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    """A job that fails is logged, and takes nothing else with it."""
+    task = asyncio.create_task(job)
+    task.add_done_callback(
+        lambda _: None if task.cancelled() else log.error("a background job has ended", exc_info=task.exception())
+    )
+    await asyncio.sleep(0)  # It must have started for its clean-up to run.
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task])
+
+
+def _resume(
+    stack: contextlib.AsyncExitStack, config: Config, seed: Seed | None, learner: str
+) -> tuple[Writer | str, np.ndarray]:
+    """The writer, or why there can be none, and what had been learnt."""
+    folder = state_folder(config.state)
+    try:
+        stack.enter_context(claimed(folder))
+        writer = Writer(folder, config.disk_limit_gb * 1e9, learner, seed)
+    except (OSError, sqlite3.Error) as error:
+        fault = f"stopped: the state folder cannot be written ({getattr(error, 'strerror', error)}); the music goes on"
+        return fault, seed[1] if seed else stored.lessons if (stored := snapshot.read(folder)) else lessons.NONE
+    return writer, writer.known.lessons
+
+
+async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config: Config) -> str:
+    address, *_ = await stack.enter_async_context(server.listen(site, config.host, config.port))
+    return f"{socket.gethostname()}:{address.rpartition(':')[2]}" if config.host in ("0.0.0.0", "::") else address
+
+
+async def _open_outputs(
+    stack: contextlib.AsyncExitStack, service: Service, config: Config, midi: MidiSystem | None
+) -> None:
+    outputs = Outputs(service, config.outputs, midi, await _open_mqtt(stack, service, config))
+    for job in outputs.jobs():
+        await stack.enter_async_context(background(job))
+    stack.push_async_callback(outputs.close)
+
+
+def _open_midi(stack: contextlib.AsyncExitStack, service: Service, config: Config) -> tuple[MidiSystem | None, str]:
+    listening = config.midi != ("none",)
+    if not listening and not any(output.midi for output in config.outputs):
+        return None, "off"
+    try:
+        system = stack.enter_context(contextlib.closing(MidiSystem(config.midi_api)))
+    except InputError as error:
+        return None, f"off: {error}; everything else works"
+    if listening:
+        stack.enter_context(MidiInputs(service, system, config.midi).running())
+    return system, f"{', '.join(config.midi) or 'every input'}, through {system.name}"
+
+
+async def _open_mqtt(stack: contextlib.AsyncExitStack, service: Service, config: Config) -> Publish | None:
+    if config.mqtt is None:
+        return None
+    from streams.mqtt.broker import Broker
+    from streams.mqtt.link import MqttLink
+
+    link = MqttLink(service, Broker(config.mqtt))
+    await stack.enter_async_context(background(link.run()))
+    return link.publish
