@@ -211,7 +211,13 @@ def midi_files(chance, checked, folder):
 
 def model_files(chance, checked, folder):
     data = (
-        ROOT / "tests" / "stored" / chance.choice(["counting-1.safetensors"] * 4 + ["network-1.safetensors"])
+        ROOT
+        / "tests"
+        / "stored"
+        / chance.choice(
+            ["counting-1.safetensors", "counting-2.safetensors"] * 4
+            + ["network-1.safetensors", "network-2.safetensors"]
+        )
     ).read_bytes()
     at = chance.randrange(len(data) if chance.random() < 0.5 else 8 + int.from_bytes(data[:8], "little"))
     (folder / "a.model").write_bytes(

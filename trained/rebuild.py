@@ -33,7 +33,7 @@ def main() -> None:
         parser.error(f"no recipe for {', '.join(unknown)}")
     torch.set_num_threads(1)
     for name in options.models or RECIPES:
-        path = catalogue.SHIPPED / f"{name}{catalogue.SUFFIX}"
+        path = catalogue.shipped_path(name)
         model_file.save(path, *RECIPES[name](options.data))
         print(f"{name}: {path.stat().st_size / 1e6:.1f} MB")
 

@@ -28,8 +28,9 @@ def _add_system(parser: ArgumentParser) -> None:
 
 def train(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="+", metavar="PATH")
+    add("paths", nargs="*", metavar="PATH")
     add("-o", "--output", required=True, metavar="MODEL", help="the model file to write")
+    add("--from", dest="from_model", metavar="MODEL", help="learn the corpus that this model holds, and any PATH too")
     add(
         "--polyphony",
         choices=["heard", "voices", "skyline"],

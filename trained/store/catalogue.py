@@ -1,7 +1,8 @@
-"""Models by name or path. A model that lacks a part uses the default's."""
+"""Models by name or path. A model that lacks a part uses its base's, and in the end the default's."""
 
 import functools
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,15 +11,20 @@ from listener.hearing.networks import Networks
 from listener.model import Model
 from trained.store import historical, model_file
 from trained.store.model_file import Card, Parts
+from trained.store.parts import PARTS, SHARED
 
 SHIPPED = Path(__file__).parents[1] / "shipped"
 SUFFIX = ".safetensors"
-MIND_FILES = ("default", "harmony", "chords")
-DEFAULT_FILES = (*MIND_FILES, *Networks._fields)
+DEFAULT_FILES = {name: part.shipped_in for name, part in PARTS.items() if part.shipped_in}
+
+
+def shipped_path(name: str) -> Path:
+    return SHIPPED / f"{name}{SUFFIX}"
 
 
 def shipped_names() -> list[str]:
-    return ["default", *sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}") if path.stem not in DEFAULT_FILES)]
+    files = {path.stem for path in SHIPPED.glob(f"*{SUFFIX}")}
+    return ["default", *sorted(files - set(DEFAULT_FILES.values()))]
 
 
 def names() -> list[str]:
@@ -28,8 +34,8 @@ def names() -> list[str]:
 def locate(name: str | Path) -> Path:
     """A historical listener is built here, on first use."""
     known = name.lower() if isinstance(name, str) else None
-    if known in shipped_names():
-        return SHIPPED / f"{known}{SUFFIX}"
+    if known and known in shipped_names():
+        return shipped_path(known)
     if known in historical.RECIPES:
         return historical.built(known)
     if not Path(name).is_file():
@@ -45,20 +51,47 @@ def card_of(name: str) -> Card:
 
 
 @functools.cache
-def _shipped(name: str) -> tuple[Card, Parts]:
-    return model_file.read(SHIPPED / f"{name}{SUFFIX}")
+def shipped_card(file: str) -> Card:
+    return model_file.read_card(shipped_path(file))
+
+
+@functools.cache
+def _shipped_part(file: str, name: str) -> Any:
+    return model_file.read(shipped_path(file), only=[name])[1][name]
+
+
+def borrowed(card: Card) -> dict[str, str]:
+    """Each part that this model takes from a shipped file, and that file."""
+    if card.base not in shipped_names():
+        raise InputError(f"the model builds on {card.base!r}, which this release does not ship; upgrade music-listener")
+    files = _with(DEFAULT_FILES, dict.fromkeys(shipped_card(card.base).settings, card.base))
+    return {name: file for name, file in _with(files, dict.fromkeys(card.settings, "")).items() if file}
+
+
+def _with(files: dict[str, str], own: dict[str, str]) -> dict[str, str]:
+    """A melody network belongs with the counts that it learnt to merge, so it goes when they are replaced."""
+    kept = {name: file for name, file in files.items() if name != "network" or "melody" not in own}
+    return kept | {name: file for name, file in own.items() if name not in SHARED}
 
 
 def hearing() -> Networks:
-    return Networks(*(_shipped(name)[1][name] for name in Networks._fields))
+    return Networks(*(_shipped_part(DEFAULT_FILES[name], name) for name in Networks._fields))
 
 
-def load(name: str | Path) -> Model:
+def _own_parts(path: Path) -> tuple[Card, Parts]:
+    if path.parent != SHIPPED:
+        return model_file.read(path, without=[*SHARED, "corpus"])
+    card = shipped_card(path.stem)
+    return card, {name: _shipped_part(path.stem, name) for name in card.settings if name not in SHARED}
+
+
+def load(name: str | Path = "default") -> Model:
+    """A model by name, or from a file that `train` or `listener checkpoint` wrote.
+
+    >>> load("pop").learns
+    False
+    """
     path = locate(name)
-    card, own = _shipped(path.stem) if path.parent == SHIPPED else model_file.read(path)
-    parts = {name: part for file in MIND_FILES for name, part in _shipped(file)[1].items()}
-    if "melody" in own:  # A network belongs with the counts that it learnt to merge.
-        parts.pop("network", None)
-    # Hearing is shared by all listeners, so no model brings its own.
-    parts |= {name: part for name, part in own.items() if name not in Networks._fields}
+    card, parts = _own_parts(path)
+    parts |= {part: _shipped_part(file, part) for part, file in borrowed(card).items() if part not in Networks._fields}
     return Model(name=path.stem, hearing=hearing(), learns=card.learns, card=msgspec.to_builtins(card), **parts)

@@ -1,13 +1,18 @@
-"""Named checkpoints. Each is a model file: the listener that was learning, with the lessons that it had had."""
+"""Named checkpoints. Each is a model file: the lessons that a listener had had, and that listener.
+
+A shipped listener is only named. A user's own is embedded, since its file may change or go.
+"""
 
 import re
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from listener import lessons
 from listener.errors import InputError, nearest
 from trained.store import catalogue, model_file
+from trained.store.parts import SHARED
 
 SUFFIX = ".safetensors"
 
@@ -22,13 +27,19 @@ def path_of(folder: Path, name: str) -> Path:
     return folder / "checkpoints" / f"{name}{SUFFIX}"
 
 
+def _listener(path: Path) -> tuple[model_file.Card, model_file.Parts]:
+    if path.parent == catalogue.SHIPPED and path.stem in catalogue.shipped_names():
+        return msgspec.structs.replace(catalogue.shipped_card(path.stem), base=path.stem), {}
+    return model_file.read(path, without=SHARED)
+
+
 def save(folder: Path, name: str, model: str, learnt: np.ndarray, replace: bool = False) -> Path:
     path = path_of(folder, name)
     if name.lower() in catalogue.names():
         raise InputError(f"{name!r} is a listener's name; choose another")
     if path.exists() and not replace:
         raise InputError(f"there is already a checkpoint called {name!r}; choose another name, or add --replace")
-    card, parts = model_file.read(catalogue.locate(model))
+    card, parts = _listener(catalogue.locate(model))
     card.about = f"A checkpoint of {Path(model).stem}, after {np.sum(learnt['kind'] == lessons.MELODY):,} melody notes"
     path.parent.mkdir(exist_ok=True)
     model_file.save(path, card, parts | {"lessons": learnt})

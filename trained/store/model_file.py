@@ -1,9 +1,9 @@
-"""The model file: safetensors, with the card and each part's settings as JSON in its metadata.
+"""The model file: safetensors, with the card and each part's version and settings as JSON in its metadata.
 
-A file holds any of a model's parts. Counts are stored as symbol sequences, from which any later engine can rebuild its
-tables, and which hold no index that a kernel would have to trust.
+A file holds any of a model's parts, and an array's name begins with its part's.
 """
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -12,30 +12,17 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from listener import lessons, network
 from listener.errors import InputError
-from listener.harmony import chords
-from listener.harmony.jordan import JordanNet, JordanShape
-from listener.harmony.progression import ProgressionShape
-from listener.hearing import picker
-from listener.hearing.networks import RhythmShape, TonalityShape
-from listener.melody import line, net
-from listener.ppm.automaton import BREAK, SKIP
-from listener.ppm.style import Style
-from listener.ppm.system import System
 from streams.disk import write_whole
+from trained.store import format_1
+from trained.store.parts import PARTS
+from trained.store.weights import Arrays
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 512 * 2**20
 METADATA_KEY = "music-listener"
-STYLES = {
-    "melody": ("cpitch", line.ALPHABETS),
-    "bass": ("cpitch", line.ALPHABETS),
-    "chords": ("chord", chords.ALPHABETS),
-}
-LSTM_SHAPES = {"rhythm": RhythmShape, "tonality": TonalityShape, "progression": ProgressionShape}
+DAMAGE = (OSError, ValueError, KeyError, TypeError, IndexError, RecursionError, safetensors.SafetensorError)
 
-Arrays = dict[str, np.ndarray]
 Parts = dict[str, Any]
 
 
@@ -48,112 +35,71 @@ class Card(msgspec.Struct, kw_only=True):
     notes: int = 0
     licence: str = ""
     learns: bool = True
-    settings: dict[str, Any] = {}
+    base: str = "default"
+    """The shipped listener that supplies the parts which the file lacks."""
+    settings: dict[str, dict[str, Any]] = {}
+    """Each part's. This and `format` describe the file that was read."""
     format: int = FORMAT
+
+
+class _Entry(msgspec.Struct):
+    version: int
+    settings: dict[str, Any]
 
 
 class _Header(msgspec.Struct):
     card: Card
-    parts: dict[str, Any]
+    parts: dict[str, _Entry]
 
 
 def save(path: Path, card: Card, parts: Parts) -> None:
-    arrays = {
-        f"{name}/{key}": np.ascontiguousarray(array)
-        for name, part in parts.items()
-        for key, array in _pack(name, part).items()
-    }
-    settings: dict[str, Any] = {
-        name: part.system if name in STYLES else {} if name == "lessons" else part.shape for name, part in parts.items()
-    }
-    data = safetensors.numpy.save(arrays, {METADATA_KEY: msgspec.json.encode(_Header(card, settings)).decode()})
-    write_whole(path, data)
+    header = _Header(msgspec.structs.replace(card, settings={}, format=FORMAT), {})
+    arrays: Arrays = {}
+    for name, part in parts.items():
+        settings, own = PARTS[name].codec.pack(part)
+        header.parts[name] = _Entry(PARTS[name].version, msgspec.to_builtins(settings))
+        arrays |= {f"{name}/{key}": np.ascontiguousarray(array) for key, array in own.items()}
+    write_whole(path, safetensors.numpy.save(arrays, {METADATA_KEY: msgspec.json.encode(header).decode()}))
 
 
 def read_card(path: Path) -> Card:
     return read(path, only=())[0]
 
 
-def read(path: Path, only: tuple[str, ...] | None = None) -> tuple[Card, Parts]:
+def read(path: Path, only: Collection[str] | None = None, without: Collection[str] = ()) -> tuple[Card, Parts]:
+    """A part that is not asked for is not checked, so one that this release cannot use locks no other away."""
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES >> 20} MB")
         with safetensors.safe_open(path, "numpy") as source:
-            text = (source.metadata() or {}).get(METADATA_KEY, "")
-            if (version := msgspec.json.decode(text)["card"]["format"]) != FORMAT:
-                raise InputError(
-                    f"it has format {version}, and this release reads format {FORMAT}; upgrade music-listener"
-                )
-            header, parts = msgspec.json.decode(text, type=_Header), {}
-            for name, settings in header.parts.items():
-                if only is None or name in only:
-                    keys = [key for key in source.keys() if key.startswith(f"{name}/")]  # noqa: SIM118
-                    parts[name] = _unpack(
-                        name, settings, {key.partition("/")[2]: source.get_tensor(key) for key in keys}
-                    )
-    except (OSError, ValueError, KeyError, TypeError, IndexError, RecursionError, safetensors.SafetensorError) as error:
+            header, parts = _header((source.metadata() or {}).get(METADATA_KEY, "")), {}
+            for name, entry in header.parts.items():
+                if name not in without and (only is None or name in only):
+                    parts[name] = _part(name, entry, _arrays(source, name), header.card.format)
+    except DAMAGE as error:
         raise InputError(f"{path} is not a usable model: {error}") from error
-    header.card.settings = header.parts
+    header.card.settings = {name: entry.settings for name, entry in header.parts.items()}
     return header.card, parts
 
 
-def _unpack(name: str, settings: Any, arrays: Arrays) -> Any:
-    if name == "lessons":
-        return lessons.from_bytes(arrays["bytes"].tobytes())
-    if name in STYLES:
-        return _unpack_style(name, msgspec.convert(settings, System), arrays)
-    weights = {key: array.astype(np.float32) for key, array in arrays.items()}
-    tunes = weights.pop("tunes") if name == "network" else None
-    if not all(np.all(np.abs(array) < 1e4) for array in weights.values()):
-        raise InputError(f"its {name} weights are not all ordinary numbers")
-    if tunes is not None:
-        return net.MelodyNet(msgspec.convert(settings, net.MelodyShape), weights, tunes)
-    if name == "jordan":
-        return JordanNet(msgspec.convert(settings, JordanShape), weights)
-    if name == "voices":
-        return picker.PickerNet(msgspec.convert(settings, picker.PickerShape), weights)
-    if name in LSTM_SHAPES:
-        return network.Network(msgspec.convert(settings, LSTM_SHAPES[name]), weights)
-    raise InputError(f"it has an unknown part, {name!r}")
+def _header(text: str) -> _Header:
+    fields = msgspec.json.decode(text)
+    found = fields["card"]["format"]
+    if found not in range(1, FORMAT + 1):
+        raise InputError(f"it has format {found}, and this release reads up to format {FORMAT}; upgrade music-listener")
+    return msgspec.convert(format_1.header(fields) if found == 1 else fields, _Header)
 
 
-def _pack(name: str, part: Any) -> Arrays:
-    if name == "lessons":
-        return {"bytes": np.frombuffer(part.tobytes(), np.uint8)}
-    if name in STYLES:
-        return _pack_style(part)
-    weights = {key: array.astype(np.float16) for key, array in part.weights.items()}
-    return weights | {"tunes": part.tunes} if name == "network" else weights
+def _arrays(source: Any, part: str) -> Arrays:
+    keys = [key for key in source.keys() if key.startswith(f"{part}/")]  # noqa: SIM118
+    return {key.partition("/")[2]: source.get_tensor(key) for key in keys}
 
 
-def _smallest(array: np.ndarray) -> np.ndarray:
-    return array.astype(np.min_scalar_type(array.max(initial=0)))
-
-
-def _pack_style(style: Style) -> Arrays:
-    arrays: Arrays = {}
-    for index, (source, (symbols, weights)) in enumerate(zip(style.sources, style.corpus, strict=True)):
-        distinct, sequence = np.unique(symbols, return_inverse=True)
-        arrays[f"{index}.symbols"], arrays[f"{index}.sequence"] = distinct, _smallest(sequence)
-        arrays[f"{index}.run_counts"] = _smallest(weights[np.flatnonzero(symbols == BREAK) - 1])
-        for name, half in (("own", source.own), ("other", source.other)):
-            arrays[f"{index}.{name}"] = np.array(list(half.ids), np.int64).reshape(len(half.ids), len(half.parts))
-    return arrays
-
-
-def _unpack_style(name: str, system: System, arrays: Arrays) -> Style:
-    target, alphabets = STYLES[name]
-    system.check_live(target, alphabets)
-    style = Style(system, alphabets)
-    for index, source in enumerate(style.sources):
-        symbols = arrays[f"{index}.symbols"].astype(np.int32, casting="safe")[arrays[f"{index}.sequence"]]
-        ends = np.flatnonzero(symbols == BREAK) - 1
-        weights = np.full_like(symbols, not len(ends))
-        weights[ends] = arrays[f"{index}.run_counts"].astype(np.uint32, casting="safe")
-        if symbols.ndim != 1 or np.any((symbols < BREAK) | (symbols == SKIP) | (weights < 0)):
-            raise InputError("its counts are damaged")
-        style.corpus[index] = np.stack([symbols, weights])
-        for half_name, half in (("own", source.own), ("other", source.other)):
-            for values in arrays[f"{index}.{half_name}"].tolist():
-                half.id_of(tuple(values))
-    return style
+def _part(name: str, entry: _Entry, arrays: Arrays, file_format: int) -> Any:
+    if name not in PARTS:
+        raise InputError(f"it has a part that this release does not know, {name!r}; upgrade music-listener")
+    if entry.version != PARTS[name].version:
+        raise InputError(f"its {name} part has version {entry.version}, and this release reads {PARTS[name].version}")
+    if file_format == 1:
+        arrays = format_1.arrays(name, entry.settings, arrays)
+    return PARTS[name].codec.unpack(entry.settings, arrays)

@@ -174,7 +174,7 @@ def assembled(known: list[Song], net: MelodyNet) -> tuple[Card, Parts]:
         corpus=f"{OPENSCORE}; {POP909}",
         pieces=len(known),
         notes=sum(map(len, melodies)),
-        licence="MIT for melody; the harmony and tonality weights are CC BY-SA 4.0",
+        licence="MIT",
     )
     return card, {
         "melody": style_of(SYSTEM, melodies),
