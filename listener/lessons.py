@@ -3,6 +3,7 @@
 import numpy as np
 
 from listener.errors import InputError
+from listener.hearing.percepts import Change, Percept, VoiceNote
 from listener.theory import CHORDS
 
 # `value` is a pitch or a chord, and `key` the key heard with it.
@@ -14,6 +15,18 @@ KEPT = {MELODY: 74_000, BASS: 30_000, CHORD: 14_000}
 
 Lesson = tuple[int, int, int, float]
 NONE = np.zeros(0, LESSON)
+
+
+def ending(time: float) -> Lesson:
+    return END, 0, 0, time
+
+
+def taught_by(percept: Percept, at: float) -> Lesson | None:
+    if type(percept) is VoiceNote:
+        return VOICES[percept.voice], percept.pitch, percept.context.key, percept.time
+    if type(percept) is Change:
+        return CHORD, percept.chord, percept.key, at
+    return None
 
 
 def packed(learnt: list[Lesson]) -> np.ndarray:

@@ -1,12 +1,12 @@
-"""One model at work: its voices, its Jordan net and its chords."""
+"""One model at work: everything in it that expects."""
 
 import numpy as np
 
-from listener import frames, lessons
-from listener.harmony import chords
+from listener import frames
+from listener.contract import Expecter
 from listener.harmony.beats import Beats
-from listener.melody.expecter import Expecter
-from listener.melody.net import MelodyPredictor
+from listener.harmony.chords import Chords
+from listener.melody.line_predictor import LinePredictor
 from listener.melody.voice import Voice
 from listener.model import Model
 from listener.ppm.predictor import Predictor
@@ -17,31 +17,21 @@ BASS_NOTES = 40_000
 
 class Mind:
     def __init__(self, model: Model, settings: Settings, stamps: frames.Stamps) -> None:
-        expecters = {
-            "melody": Expecter(Predictor(model.melody), MelodyPredictor(model.network) if model.network else None),
-            "bass": Expecter(Predictor(model.bass, BASS_NOTES), None),
-        }
-        self.voices = {name: Voice(name, model.name, expecter, stamps) for name, expecter in expecters.items()}
-        self.beats = Beats(model.name, model.jordan, settings.meter_bias, stamps)
-        self.chords = chords.Chords(model.name, model.chords, model.progression, stamps)
+        self.expecters: list[Expecter] = [
+            Voice("melody", model.name, LinePredictor.of(model.melody, model.network), stamps, always_present=True),
+            Voice("bass", model.name, LinePredictor(Predictor(model.bass, BASS_NOTES)), stamps),
+            Beats(model.name, model.jordan, settings.meter_bias, stamps),
+            Chords(model.name, model.chords, model.progression, stamps),
+        ]
         self.learns = model.learns or bool(settings.learn)
         self.set_learning(settings.learn is not False)
         if model.lessons is not None:
             self.study(model.lessons)
 
     def set_learning(self, on: bool) -> None:
-        for counts in (self.chords.counts, *(voice.expecter.counts for voice in self.voices.values())):
-            counts.set_learning(on and self.learns)
+        for expecter in self.expecters:
+            expecter.set_learning(on and self.learns)
 
     def study(self, learnt: np.ndarray) -> None:
-        for name, kind in lessons.VOICES.items():
-            for notes in lessons.pieces(learnt, kind):
-                self.voices[name].expecter.study(notes)
-        for changes in lessons.pieces(learnt, lessons.CHORD):
-            self.chords.counts.study([chords.tone(chord, key) for chord, _, key in changes])
-
-    def start_piece(self) -> None:
-        self.beats.start_piece()
-        self.chords.start_piece()
-        for voice in self.voices.values():
-            voice.start_piece()
+        for expecter in self.expecters:
+            expecter.study(learnt)

@@ -1,12 +1,13 @@
 """The one pipeline: hearing, shared by all, then each model's expectations."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 import numpy as np
 
 from listener import events, frames, lessons
+from listener.contract import Expecter, topic_of
+from listener.deadlines import falling_due
 from listener.errors import InputError
 from listener.hearing import percepts
 from listener.hearing.ear import Ear
@@ -22,7 +23,16 @@ MAX_TIME_S = 4e9
 class Listener:
     """Takes events with their times, in seconds, and returns frames. Several models hear the same music.
 
+    >>> import trained
+    >>> from listener import Listener, Note
+    >>> ear = Listener(trained.load("default"))
+    >>> [frame.type for frame in ear.hear(Note(60), time=0.0)]
+    ['expect', 'note', 'expect', 'sound']
+
     Some frames are due with no event: when `deadline` comes first, call `wake`.
+
+    >>> "beat" in [frame.type for frame in ear.wake(ear.deadline + 1)]
+    True
     """
 
     def __init__(self, *models: Model, settings: Settings | None = None) -> None:
@@ -32,6 +42,11 @@ class Listener:
         self.stamps = frames.Stamps()
         self._ear = Ear(models[0].hearing, self.settings)
         self._minds = [Mind(model, self.settings, self.stamps) for model in models]
+        self._expecters = [expecter for mind in self._minds for expecter in mind.expecters]
+        self._by_topic: dict[Hashable, list[Expecter]] = {}
+        for expecter in self._expecters:
+            for topic in expecter.topics:
+                self._by_topic.setdefault(topic, []).append(expecter)
         names = [model.name for model in models]
         self._triggers = Triggers(self.settings.triggers, names, self.stamps) if self.settings.triggers else None
         self.on_lesson: Callable[[lessons.Lesson], None] | None = None
@@ -57,7 +72,7 @@ class Listener:
             yield from self.overdue(time)
         if type(event) is events.Learn:
             if event.on != self._learning:
-                self._record(lessons.END, 0, 0, time)
+                self._record(lessons.ending(time))
             self._learning = event.on
             for mind in self._minds:
                 mind.set_learning(event.on)
@@ -66,7 +81,15 @@ class Listener:
         self.deadline = self._ear.deadline()
 
     def perform(self, timed: Iterable[tuple[float, events.Event]], tail: float = 3.0) -> Iterator[frames.Frame]:
-        """A whole performance. Time stops `tail` seconds after its last event."""
+        """A whole performance. Time stops `tail` seconds after its last event.
+
+        >>> import trained
+        >>> from listener import Listener, Note
+        >>> tune = [(beat / 2, Note(pitch)) for beat, pitch in enumerate([60, 62, 64, 65, 78])]
+        >>> notes = [frame for frame in Listener(trained.load()).perform(tune) if frame.type == "note"]
+        >>> max(notes[1:], key=lambda note: note.ic).pitch
+        78
+        """
         for time, event in timed:
             yield from self.respond(event, time)
         yield from self.wake(self._time + tail)
@@ -84,73 +107,55 @@ class Listener:
 
     def expectations(self) -> list[frames.Expect]:
         """The standing `expect` frames, for a subscriber who joins late."""
-        return [voice.expectation for mind in self._minds for voice in mind.voices.values() if voice.expectation]
+        return [frame for expecter in self._expecters for frame in expecter.standing()]
+
+    def overdue(self, time: float) -> Iterator[frames.Frame]:
+        """As `wake`, a frame at a time. Read it to the end."""
+        self._advance(time)
+        if not self._started:
+            self._started, self.deadline = True, math.inf
+            yield from self._start_piece(0.0)
+        for due in falling_due(lambda: self.deadline, time):
+            yield from self._answer(self._ear.wake(due), due)
+            self.deadline = self._ear.deadline()
 
     def _advance(self, time: float) -> float:
         if not self._time <= time <= MAX_TIME_S:
-            cause = (
-                f"goes back from {self._time}"
-                if math.isfinite(time) and time < self._time
-                else "is not a usable number"
-            )
+            backwards = math.isfinite(time) and time < self._time
+            cause = f"goes back from {self._time}" if backwards else "is not a usable number"
             raise InputError(f"time {time} {cause}")
         self._time = float(time)  # Any other type would have the kernels compiled again.
         return self._time
 
-    def overdue(self, time: float) -> Iterator[frames.Frame]:
-        """Each step is decided at its own deadline, however late the caller is, so live and offline frames agree."""
-        self._advance(time)
-        if not self._started:
-            self._started, self.deadline = True, math.inf
-            yield from self._first_expectations(0.0)
-        while self.deadline <= time:
-            yield from self._answer(self._ear.wake(self.deadline), self.deadline)
-            self.deadline = self._ear.deadline()
+    def _start_piece(self, at: float) -> Iterator[frames.Frame]:
+        for expecter in self._expecters:
+            yield from expecter.start_piece(at)
 
-    def _first_expectations(self, time: float) -> Iterator[frames.Frame]:
-        for mind in self._minds:
-            yield mind.voices["melody"].open(time, time)
+    def _record(self, lesson: lessons.Lesson | None) -> None:
+        if lesson and self.on_lesson and self._learning and any(mind.learns for mind in self._minds):
+            self.on_lesson(lesson)
 
-    def _record(self, kind: int, value: int, key: int, time: float) -> None:
-        if self.on_lesson and self._learning and any(mind.learns for mind in self._minds):
-            self.on_lesson((kind, value, key, time))
-
-    def _answer(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
+    def _answer(self, heard: Iterable[percepts.Percept], at: float) -> Iterator[frames.Frame]:
         return self._triggers.among(self._frames(heard, at)) if self._triggers else self._frames(heard, at)
 
-    def _frames(self, heard: Iterable[Any], at: float) -> Iterator[frames.Frame]:
+    def _frames(self, heard: Iterable[percepts.Percept], at: float) -> Iterator[frames.Frame]:
+        """What hearing itself reports, and then what the expecters make of it."""
         stamp = self.stamps.next
         for percept in heard:
-            kind = type(percept)
-            if kind is percepts.VoiceNote:
-                yield from self._answer_note(percept, at)
-            elif kind is percepts.Sound:
+            if type(percept) is percepts.Sound:
                 pitch, velocity, channel, drum = percept
                 yield frames.Sound(
                     seq=stamp(frames.Sound), time=at, at=at, pitch=pitch, velocity=velocity, channel=channel, drum=drum
                 )
-            elif kind is percepts.Pulse:
-                yield from (mind.beats.answer(percept, at) for mind in self._minds)
-            elif kind is percepts.Change:
-                yield from (mind.chords.answer(percept, at) for mind in self._minds)
-                self._record(lessons.CHORD, percept.chord, percept.key, at)
-            elif kind is percepts.Silence:
+            elif type(percept) is percepts.Silence:
                 yield frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
-            else:
+            elif type(percept) is percepts.NewPiece:
                 yield frames.Reset(seq=stamp(frames.Reset), time=at, at=at, cause=percept.cause)
-                self._record(lessons.END, 0, 0, at)
-                for mind in self._minds:
-                    mind.start_piece()
-                yield from self._first_expectations(at)
-
-    def _answer_note(self, note: percepts.VoiceNote, at: float) -> Iterator[frames.Frame]:
-        answers = []
-        for mind in self._minds:
-            voice = mind.voices[note.voice]
-            if voice.expectation is None:  # A bass line is expected only once the music turns out to have one.
-                yield voice.open(note.time, at)
-            answers.append((voice, voice.answer(note, at)))
-            yield answers[-1][1]
-        for voice, answer in answers:
-            yield voice.learn(note, answer)
-        self._record(lessons.VOICES[note.voice], note.pitch, note.setting.key, note.time)
+                self._record(lessons.ending(at))
+                yield from self._start_piece(at)
+            if expecters := self._by_topic.get(topic_of(percept)):
+                for expecter in expecters:
+                    yield from expecter.answer(percept, at)
+                for expecter in expecters:
+                    yield from expecter.learn(percept, at)
+                self._record(lessons.taught_by(percept, at))

@@ -5,8 +5,9 @@ import itertools
 import numpy as np
 
 from listener import frames
+from listener.contract import Expecter
 from listener.harmony import measures
-from listener.harmony.jordan import Jordan, JordanNet, next_place
+from listener.harmony.jordan import Forecast, Jordan, JordanNet, next_place
 from listener.hearing.percepts import Pulse
 
 KEYS = [frames.Key(key % 12, "minor" if key >= 12 else "major") for key in range(24)]
@@ -14,17 +15,22 @@ MOST_BEATS_AHEAD = 6
 SURPRISING_DRE = 2.0
 
 
-class Beats:
+class Beats(Expecter):
+    """A beat's frame also looks ahead, so the net takes the beat in as it answers. It has no long-term learning."""
+
+    topics = (Pulse,)
+
     def __init__(self, listener: str, net: JordanNet, meter_bias: int | None, stamps: frames.Stamps) -> None:
         self._listener, self._net, self._meter_bias, self._stamps = listener, net, meter_bias, stamps
         ends = itertools.accumulate(net.shape.pools)
         self._pools = {str(size): slice(end - size, end) for size, end in zip(net.shape.pools, ends, strict=True)}
-        self.start_piece()
+        self.start_piece(0.0)
 
-    def start_piece(self) -> None:
+    def start_piece(self, at: float) -> list[frames.Frame]:
         self._jordan = Jordan(self._net, self._meter_bias)
         self._last: Pulse | None = None
         self._next = np.zeros(12)
+        return []
 
     def _unreported(self, harmony: np.ndarray, last: Pulse) -> bool:
         """A surprise that fell between beats. The net must not hear it early, or no beat would ever show it."""
@@ -33,25 +39,30 @@ class Beats:
             and min(measures.distances(known, harmony)[0] for known in (last.heard, self._next)) > SURPRISING_DRE
         )
 
-    def answer(self, pulse: Pulse, at: float) -> frames.Beat:
-        """What was expected of a beat rests only on what came before it."""
-        key, last, self._last = pulse.key, self._last, pulse
-        hindsight = last is None or (self._net.shape.cued and not self._unreported(pulse.earlier, last))
-        if last:
-            self._jordan.hear(pulse.earlier if hindsight else last.heard)
-        place = next_place(last.position, last.beats_per_bar) if last else (pulse.position, pulse.beats_per_bar)
-        forecast = self._jordan.forecast(
-            last.key if last and self._net.shape.cued and not hindsight else pulse.earlier_key, *place, pulse.tracked
-        )
+    def answer(self, pulse: Pulse, at: float) -> list[frames.Frame]:
+        forecast = self._forecast(pulse)
+        beats = min(pulse.beats_per_bar, MOST_BEATS_AHEAD)
         ahead = self._jordan.look_ahead(
-            pulse.heard,
-            key,
-            pulse.position,
-            pulse.beats_per_bar,
-            pulse.tracked,
-            min(pulse.beats_per_bar, MOST_BEATS_AHEAD),
+            pulse.heard, pulse.key, pulse.position, pulse.beats_per_bar, pulse.tracked, beats
         )
-        self._next = ahead[0]
+        self._last, self._next = pulse, ahead[0]
+        return [self._frame(pulse, forecast, ahead, at)]
+
+    def _forecast(self, pulse: Pulse) -> Forecast:
+        """What was expected of a beat rests only on what came before it."""
+        last, key = self._last, pulse.earlier_key
+        if last is None:
+            return self._jordan.forecast(key, pulse.position, pulse.beats_per_bar, pulse.tracked)
+        if not self._net.shape.cued:
+            self._jordan.hear(last.heard)
+        elif self._unreported(pulse.earlier, last):
+            self._jordan.hear(last.heard)
+            key = last.key
+        else:
+            self._jordan.hear(pulse.earlier)
+        return self._jordan.forecast(key, *next_place(last.position, last.beats_per_bar), pulse.tracked)
+
+    def _frame(self, pulse: Pulse, forecast: Forecast, ahead: list[np.ndarray], at: float) -> frames.Beat:
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
         dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
         strength, specificity = measures.describe(expected)
@@ -64,7 +75,7 @@ class Beats:
             position=pulse.position,
             meter={name: meter[units] for name, units in self._pools.items()},
             tempo=round(pulse.tempo, 2),
-            key=KEYS[key],
+            key=KEYS[pulse.key],
             expected=expected.tolist(),
             heard=pulse.heard.tolist(),
             next=rounded[0],

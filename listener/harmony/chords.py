@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from listener import frames
+from listener import frames, lessons
+from listener.contract import Expecter
 from listener.harmony.beats import KEYS
 from listener.harmony.progression import Progression
 from listener.hearing.percepts import Change
@@ -24,23 +25,39 @@ def tone(chord: int, key: int) -> Tone:
     return in_key(key)._replace(chord=chord)
 
 
-class Chords:
+def _guess(chord: int, key: int, probability: float) -> frames.Guess:
+    quality = QUALITIES[chord // 12].name
+    return frames.Guess(chord_name(chord), roman(chord, key), chord % 12, quality, round(probability, 4))
+
+
+class Chords(Expecter):
+    """A chord's frame also names the likeliest to follow, so the chord is learnt as it is answered."""
+
+    topics = (Change,)
+
     def __init__(self, listener: str, style: Style, network: Network, stamps: frames.Stamps) -> None:
         self._listener, self._network, self._stamps = listener, network, stamps
-        self.counts = Predictor(style, LONG_TERM_CHORDS)
-        self.start_piece()
+        self._counts = Predictor(style, LONG_TERM_CHORDS)
+        self.start_piece(0.0)
 
-    def start_piece(self) -> None:
-        self.counts.end()
-        self._progression, self._expected = Progression(self._network), np.full(CHORDS, 1 / CHORDS)
+    def start_piece(self, at: float) -> list[frames.Frame]:
+        self._counts.end()
+        self._progression = Progression(self._network)
+        self._expected = np.full(CHORDS, 1 / CHORDS)
+        return []
 
-    def answer(self, change: Change, at: float) -> frames.Chord:
+    def study(self, learnt: np.ndarray) -> None:
+        for changes in lessons.pieces(learnt, lessons.CHORD):
+            self._counts.study([tone(chord, key) for chord, _, key in changes])
+
+    def set_learning(self, on: bool) -> None:
+        self._counts.set_learning(on)
+
+    def answer(self, change: Change, at: float) -> list[frames.Frame]:
         chord, key, expected = change.chord, change.key, self._expected
-        self.counts.hear(tone(chord, key))
-        logits = self.counts.predict(in_key(key)) + self._progression.hear(chord)
-        logits[chord] = -np.inf  # A chord frame is a change, so the same chord cannot come next.
-        self._expected = coming = (1 - CHORDS * LEAST) * softmax(logits) + LEAST
-        return frames.Chord(
+        coming = self._expected = self._hear(chord, key)
+        likeliest = np.argsort(-coming, kind="stable")[:GUESSES].tolist()
+        frame = frames.Chord(
             seq=self._stamps.next(frames.Chord, self._listener),
             time=at,
             at=at,
@@ -53,14 +70,13 @@ class Chords:
             key=KEYS[key],
             ic=-math.log2(expected[chord]),
             entropy=-float(expected.dot(np.log2(expected))),
-            next=[
-                frames.Guess(
-                    chord_name(guess),
-                    roman(guess, key),
-                    guess % 12,
-                    QUALITIES[guess // 12].name,
-                    round(coming.item(guess), 4),
-                )
-                for guess in np.argsort(-coming, kind="stable")[:GUESSES].tolist()
-            ],
+            next=[_guess(guess, key, coming.item(guess)) for guess in likeliest],
         )
+        return [frame]
+
+    def _hear(self, chord: int, key: int) -> np.ndarray:
+        """The probability of each chord coming next."""
+        self._counts.hear(tone(chord, key))
+        logits = self._counts.logits(in_key(key)) + self._progression.hear(chord)
+        logits[chord] = -np.inf  # A chord frame is a change, so the same chord cannot come next.
+        return (1 - CHORDS * LEAST) * softmax(logits) + LEAST

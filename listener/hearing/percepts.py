@@ -34,7 +34,7 @@ class VoiceNote(NamedTuple):
     pitch: int
     time: float
     place: Place | None
-    setting: MusicalContext
+    context: MusicalContext
 
 
 class Pulse(NamedTuple):

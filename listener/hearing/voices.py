@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from listener.events import Lead
 from listener.hearing.keyboard import Keyboard, Press
+from listener.hearing.lead import MelodyLead
 from listener.hearing.onset_cues import Cues
 from listener.hearing.picker import Picker, PickerNet
 
@@ -27,8 +27,9 @@ class _Line:
 
 
 class Voices:
-    def __init__(self, network: PickerNet, texture: str, keyboard: Keyboard, lead: Lead) -> None:
-        self._picker, self._texture, self._keyboard, self.lead = Picker(network), texture, keyboard, lead
+    def __init__(self, network: PickerNet, texture: str, keyboard: Keyboard, lead: MelodyLead) -> None:
+        self._picker = Picker(network)
+        self._texture, self._keyboard, self._lead = texture, keyboard, lead
         self._lines: dict[tuple[int, int], _Line] = {}
         self._accompanied_at, self._solo_onsets = -math.inf, SOLO_AFTER_ONSETS
         self._answered: Press | None = None
@@ -36,15 +37,15 @@ class Voices:
         self._bass: Press | None = None
         self._low_at = -math.inf
 
-    def answers_at_once(self, press: Press, group: list[Press]) -> bool:
+    def answers_at_once(self, press: Press, gathered: list[Press]) -> bool:
         """Whether this note is melody whatever else may be struck with it."""
         if press.drum:
             return False
         if self._texture == "mono":
-            return self.lead.channel is None or self.leads(press)
-        if self._texture == "poly" or not self.leads(press) or not self._solo(press.time):
+            return self._lead.named.channel is None or self._lead.allows(press)
+        if self._texture == "poly" or not self._lead.allows(press) or not self._solo(press.time):
             return False
-        if any(self.leads(other) for other in group) or self._accompanied(press):
+        if any(self._lead.allows(other) for other in gathered) or self._accompanied(press):
             return False
         self._answered = press
         return True
@@ -66,14 +67,6 @@ class Voices:
         if lowest is not (melody or answered):
             self._low_at = lowest.time
 
-    def leads(self, press: Press) -> bool:
-        lead = self.lead
-        return (
-            not (press.drum or press.given)
-            and lead.channel in (None, press.channel, press.instrument)
-            and lead.part in (None, press.part)
-        )
-
     def _solo(self, time: float) -> bool:
         return self._solo_onsets >= SOLO_AFTER_ONSETS and time - self._accompanied_at > SOLO_AFTER_S
 
@@ -88,12 +81,12 @@ class Voices:
             held.time < previous.time < press.time - LEGATO_OVERLAP_S
             and held.fingers
             and held.promised
-            and self.leads(held)
+            and self._lead.allows(held)
             for held in self._keyboard.sounding.values()
         )
 
     def _melody(self, presses: list[Press], logits: list[float]) -> Press | None:
-        candidates = [press for press in presses if self.leads(press)]
+        candidates = [press for press in presses if self._lead.allows(press)]
         if not candidates:
             return None
         top = candidates[0]
@@ -103,12 +96,12 @@ class Voices:
         self._solo_onsets += 1
         if opening or self._solo(top.time) or (top is self._answered and len(candidates) == 1):
             return top
-        if self.lead.channel is not None or self.lead.part is not None:
+        if self._lead.named.channel is not None or self._lead.named.part is not None:
             # On one staff, a chord struck under a held note is its accompaniment.
             held = (
                 press
                 for press in self._keyboard.sounding.values()
-                if press.fingers and press.promised and self.leads(press)
+                if press.fingers and press.promised and self._lead.allows(press)
             )
             return None if len(candidates) > 1 and any(press.pitch > top.pitch for press in held) else top
         best = max(range(len(presses)), key=logits.__getitem__)

@@ -38,4 +38,4 @@ class Line:
 
 def tones(notes: Iterable[VoiceNote]) -> list[Tone]:
     line = Line()
-    return [line.tone(note.pitch, note.time, note.setting.key) for note in notes]
+    return [line.tone(note.pitch, note.time, note.context.key) for note in notes]

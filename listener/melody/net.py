@@ -98,12 +98,12 @@ class Evidence:
         for array in (*self._memory, *self._counted):
             array[:] = 0
 
-    def hear(self, note: VoiceNote, line: Line, experts: np.ndarray) -> np.ndarray:
-        """The note's cues. `experts` are the counting models' predictions of the next note."""
+    def hear(self, note: VoiceNote, line: Line, experts: np.ndarray) -> None:
+        """Renew the cues. `experts` are the counting models' predictions of the next note."""
         self._piece.store(np.array([[note.pitch, 2**line.wait]], np.float32))
         self._piece.follow(self._piece, self._votes[0])
         self.tunes.follow(self._piece, self._votes[1])
-        cues, self.candidates = _cues(
+        self.note, self.candidates = _cues(
             note.pitch,
             line.wait,
             line.usual_wait,
@@ -111,10 +111,9 @@ class Evidence:
             self.candidates,
             experts,
             self._votes,
-            tuple(note.setting),
+            tuple(note.context),
             self._counted,
         )
-        return cues
 
 
 @njit(cache=True)
@@ -128,15 +127,15 @@ def _cues(
     before: np.ndarray,
     experts: np.ndarray,
     votes: np.ndarray,
-    setting: tuple,
+    context: tuple,
     counted: tuple,
 ) -> tuple[np.ndarray, np.ndarray]:
     rated = before[min(max(pitch - int(totals[features.PREVIOUS]), -REACH), REACH) + REACH]
     foreseen = np.append(rated[: EXPERTS + 1], rated[EXPERTS + VOTES])
     features.remember(pitch, wait, usual, totals, pitches, pairs)
     return (
-        features.note_cues(wait, usual, totals, pitches, foreseen, votes, setting, counted),
-        features.candidate_cues(totals, pitches, pairs, experts.reshape(EXPERTS, 128), votes, setting[0], setting[1]),
+        features.note_cues(wait, usual, totals, pitches, foreseen, votes, context, counted),
+        features.candidate_cues(totals, pitches, pairs, experts.reshape(EXPERTS, 128), votes, context[0], context[1]),
     )
 
 
@@ -191,21 +190,19 @@ class MelodyPredictor:
     """The network at work on one voice."""
 
     def __init__(self, net: MelodyNet) -> None:
-        self.evidence = Evidence(net.tunes)
         self._trunk = Lstm.at_rest(net.shape.trunk, net.weights)
         self._scorer = [net.weights[name] for name in ("cues", "votes", "intervals", "middle", "score")]
         self._attended = attention.memory()
         self.opening = softmax(net.weights["opening"])
 
-    def end_piece(self, learning: bool) -> None:
-        self.evidence.end_piece(learning)
+    def start_piece(self) -> None:
         self._trunk.state[:] = 0
         self._attended = attention.memory()
 
     def predict(
-        self, note: VoiceNote, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
+        self, evidence: Evidence, last: int, merged: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The next pitch and wait. `counted` is the counting models' own merge, and `last_wait` a place among the bins."""
-        said = network.step(self.evidence.hear(note, line, experts), self._trunk)[0]
-        pitches = _pitches(said, self.evidence.candidates, note.pitch, counted, self._attended, *self._scorer)
+        """The next pitch and wait. `merged` is the counting models' own merge, and `last_wait` a place among the bins."""
+        said = network.step(evidence.note, self._trunk)[0]
+        pitches = _pitches(said, evidence.candidates, last, merged, self._attended, *self._scorer)
         return pitches, _waits(said[WAITS], last_wait)

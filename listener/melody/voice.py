@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numba import njit
 
-from listener import frames
+from listener import frames, lessons
+from listener.contract import Expecter
 from listener.hearing.percepts import VoiceNote
 from listener.melody.calibration import Calibration
-from listener.melody.expecter import Expecter
+from listener.melody.line_predictor import LinePredictor, NextNote
 from listener.ppm.predictor import LONG, SHORT
 from listener.timing import place_of
 
@@ -30,45 +31,64 @@ def publishable(probabilities: np.ndarray) -> float:
     return entropy
 
 
-class Voice:
-    def __init__(self, name: str, listener: str, expecter: Expecter, stamps: frames.Stamps) -> None:
+class Voice(Expecter):
+    """One that is not `always_present`, such as the bass, is expected only once the music turns out to have it."""
+
+    def __init__(
+        self, name: str, listener: str, predictor: LinePredictor, stamps: frames.Stamps, always_present: bool = False
+    ) -> None:
+        self.topics = (name,)
         self._name, self._listener, self._stamps = name, listener, stamps
-        self.expecter, self._calibration = expecter, Calibration()
-        self.expectation: frames.Expect | None = None
+        self._predictor, self._always_present = predictor, always_present
+        self._calibration, self._last_ic = Calibration(), 0.0
+        self._expectation: frames.Expect | None = None
 
-    def start_piece(self) -> None:
-        self.expecter.start_piece()
-        self.expectation = None
+    def start_piece(self, at: float) -> list[frames.Frame]:
+        self._predictor.start_piece()
+        self._expectation = None
+        return [self._expect(self._predictor.opening(), at, at)] if self._always_present else []
 
-    def open(self, time: float, at: float) -> frames.Expect:
-        """The expectation of a piece's first note."""
-        return self._expect(*self.expecter.opening(), 0.0, time, at)
+    def answer(self, note: VoiceNote, at: float) -> list[frames.Frame]:
+        if self._expectation is not None:
+            return [self._score(note, self._expectation, at)]
+        opening = self._expect(self._predictor.opening(), note.time, at)
+        return [opening, self._score(note, opening, at)]
 
-    def learn(self, note: VoiceNote, answer: frames.Note) -> frames.Expect:
-        self._calibration.add(answer.ic)
-        return self._expect(*self.expecter.hear(note), note.time, answer.at)
+    def learn(self, note: VoiceNote, at: float) -> list[frames.Frame]:
+        self._calibration.add(self._last_ic)
+        return [self._expect(self._predictor.hear(note), note.time, at)]
 
-    def _expect(self, pitches: np.ndarray, waits: np.ndarray, gain: float, time: float, at: float) -> frames.Expect:
-        entropy = publishable(pitches)
-        publishable(waits)
-        self.expectation = frames.Expect(
+    def study(self, learnt: np.ndarray) -> None:
+        for notes in lessons.pieces(learnt, lessons.VOICES[self._name]):
+            self._predictor.study(notes)
+
+    def set_learning(self, on: bool) -> None:
+        self._predictor.counts.set_learning(on)
+
+    def standing(self) -> list[frames.Expect]:
+        return [self._expectation] if self._expectation else []
+
+    def _expect(self, coming: NextNote, time: float, at: float) -> frames.Expect:
+        entropy = publishable(coming.pitches)
+        publishable(coming.waits)
+        self._expectation = frames.Expect(
             seq=self._stamps.next(frames.Expect, self._listener),
             time=time,
             at=at,
             listener=self._listener,
             voice=self._name,
-            pitch=pitches.tolist(),
+            pitch=coming.pitches.tolist(),
             entropy=entropy,
-            onset=waits.tolist(),
-            gain=gain,
+            onset=coming.waits.tolist(),
+            gain=coming.gain,
         )
-        return self.expectation
+        return self._expectation
 
-    def answer(self, note: VoiceNote, at: float) -> frames.Note:
+    def _score(self, note: VoiceNote, expected: frames.Expect, at: float) -> frames.Note:
         """Only look-ups: everything was worked out before the note came."""
-        expected, pitch, last = self.expectation, note.pitch, self.expecter.timing.last_onset
-        assert expected is not None
-        ic = abs(math.log2(expected.pitch[pitch]))
+        pitch, last = note.pitch, self._predictor.timing.last_onset
+        by_memory = self._predictor.counts.by_memory
+        ic = self._last_ic = abs(math.log2(expected.pitch[pitch]))
         frame = frames.Note(
             seq=self._stamps.next(frames.Note, self._listener),
             time=note.time,
@@ -78,8 +98,8 @@ class Voice:
             pitch=pitch,
             ic=ic,
             entropy=expected.entropy,
-            ic_stm=abs(BITS * self.expecter.counts.by_memory.item(SHORT, pitch)),
-            ic_ltm=abs(BITS * self.expecter.counts.by_memory.item(LONG, pitch)),
+            ic_stm=abs(BITS * by_memory.item(SHORT, pitch)),
+            ic_ltm=abs(BITS * by_memory.item(LONG, pitch)),
             ic_time=0.0 if last is None else -math.log2(expected.onset[int(place_of(note.time - last) + 0.5)]),
             surprise=self._calibration.rank(ic),
         )

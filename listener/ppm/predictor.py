@@ -52,7 +52,12 @@ class Predictor:
         return list(self._values[self._past.previous is None])
 
     def predict(self, coming: Tone) -> np.ndarray:
-        """Natural log probabilities of `values`. Only the coming tone's setting, such as its key, is read."""
+        """Natural log probabilities of `values`. Only the coming tone's context, such as its key, is read."""
+        self._merged = self._normalised(self.logits(coming))
+        return self._merged
+
+    def logits(self, coming: Tone) -> np.ndarray:
+        """As `predict`, but for a constant: for a caller who adds other evidence and then normalises."""
         opening = self._past.previous is None
         if len(self._values[opening]) == 1:
             self.by_memory[:] = 0
@@ -68,8 +73,7 @@ class Predictor:
             self._other_ids[index, : len(others)] = others
         for row, memory in self._memories:
             self._consult(row, memory, memory.counts.cursors)
-        self._merged = self._merge()
-        return self._merged
+        return self._merge()
 
     def _consult(self, row: int, memory: Memory, cursors: np.ndarray) -> None:
         states, counts, edges, _ = memory.counts
@@ -79,11 +83,14 @@ class Predictor:
 
     def _merge(self) -> np.ndarray:
         if self._weights is not None:
-            merged = self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
-            return merged - np.logaddexp.reduce(merged)
+            return self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
         merged = np.empty(self.by_memory.shape[1])
         smoothing.merge(self.by_memory, self._entropies, self._biases[1], merged)
         return merged
+
+    def _normalised(self, merged: np.ndarray) -> np.ndarray:
+        """The merge by entropy has done this already."""
+        return merged if self._weights is None else merged - np.logaddexp.reduce(merged)
 
     def hear_and_measure(self, tone: Tone) -> float:
         """As `hear`. Returns the information gain in bits: the divergence of what it would predict in the same context,
@@ -96,7 +103,7 @@ class Predictor:
             return 0.0
         cursors[:, CLOCK] = counts.cursors[:, CLOCK]
         self._consult(row, memory, cursors)
-        return smoothing.divergence(self._merge(), self._merged)
+        return smoothing.divergence(self._normalised(self._merge()), self._merged)
 
     def hear(self, tone: Tone) -> None:
         symbols = np.array([source.symbol(self._past, tone) for source in self._sources], np.int32)

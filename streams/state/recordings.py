@@ -6,6 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from listener import events, frames
+from listener.deadlines import falling_due
 from listener.hearing.keyboard import Keyboard
 from listener.settings import Settings
 from streams.state.journal import Journal, Performance
@@ -34,7 +35,7 @@ def key_presses(recording: Recording) -> Iterator[tuple[float, events.Note | eve
     last_start, keyboard = recording.performance.start, Keyboard(Settings(pedal=False))
     for time, event in [*recording.events, (recording.performance.end + 0.5, events.Panic())]:
         time = last_start = max(time, last_start)
-        while (due := keyboard.expiry) <= time:
+        for due in falling_due(lambda: keyboard.expiry, time):
             yield from (
                 (due - recording.performance.start, events.Note(*sound[:3])) for sound in list(keyboard.expire(due))
             )

@@ -8,6 +8,7 @@ import mir_eval
 import numpy as np
 
 from listener import Settings
+from listener.deadlines import perform
 from listener.hearing.ear import Ear
 from streams.files.timeline import timeline
 from tests.benchmarks.analysis import analyze
@@ -80,7 +81,7 @@ def main(data, split="test"):
     events = [list(timeline(song.piece)) for song in songs[::8]]
     start = time.perf_counter()
     for timed in events:
-        list(Ear(catalogue.hearing(), Settings(beat="track")).perform(timed))
+        list(perform(Ear(catalogue.hearing(), Settings(beat="track")), timed))
     print(
         f"Hearing takes {1e6 * (time.perf_counter() - start) / sum(len(song.piece.notes) for song in songs[::8]):.0f} us a note on ASAP"
     )

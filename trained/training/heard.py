@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from listener.deadlines import perform
 from listener.events import Event
 from listener.hearing import percepts
 from listener.hearing.ear import Ear
@@ -22,7 +23,7 @@ class Heard:
 def hear(timed: Iterable[tuple[float, Event]], settings: Settings | None = None) -> list[Heard]:
     """One for each stretch between long silences."""
     stretches = [Heard()]
-    for percept in Ear(catalogue.hearing(), settings or Settings()).perform(timed):
+    for percept in perform(Ear(catalogue.hearing(), settings or Settings()), timed):
         if isinstance(percept, VoiceNote):
             stretches[-1].voices[percept.voice].append(percept)
         elif isinstance(percept, percepts.Pulse):

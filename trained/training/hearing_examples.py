@@ -2,19 +2,16 @@
 
 import functools
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from listener.deadlines import perform
 from listener.errors import InputError
-from listener.hearing import networks, picker
-from listener.hearing.ear import Ear
-from listener.hearing.keyboard import Press
-from listener.hearing.onset_cues import Cues
-from listener.hearing.percepts import Percept
-from listener.network import Network
+from listener.hearing import networks
+from listener.hearing.onsets import Onset, Onsets
 from listener.settings import Settings
 from streams import files
 from streams.files.timeline import timeline
@@ -24,6 +21,13 @@ from trained.corpora.corpus import in_parallel
 
 ON_BEAT_S, EARLY_CHORD_S = 0.06, 0.09
 EXCERPT_BEATS = 240
+# How scores are performed for each network, and exercises for any; see `rendering.perform`.
+PLAYING = {
+    "voices": {"plain": 0.3, "pull": 1.0, "liberty": 1.0},
+    "rhythm": {"plain": 0.1, "pull": 0.6, "liberty": 1.3},
+    "tonality": {"plain": 0.1, "pull": 1.0, "liberty": 1.0},
+    "exercise": {"plain": 0.5, "pull": 0.0, "liberty": 1.0},
+}
 
 
 class Example(NamedTuple):
@@ -35,32 +39,6 @@ class Job(NamedTuple):
     corpus: str
     source: Path | np.ndarray | None
     takes: int
-
-
-@functools.cache
-def _untrained() -> networks.Networks:
-    def blank(kind: Callable, shape: Any) -> Any:
-        return kind(shape, {name: np.zeros(size, np.float32) for name, size in shape.layout.items()})
-
-    plain = {
-        "rhythm": blank(Network, networks.RhythmShape(1, 1)),
-        "tonality": blank(Network, networks.TonalityShape(1, 1)),
-    }
-    return networks.Networks(voices=blank(picker.PickerNet, picker.PickerShape(1, 1)), **plain)
-
-
-class _Recorder(Ear):
-    """Hears as far as the cues, and keeps them."""
-
-    def __init__(self, song: Annotated) -> None:
-        super().__init__(_untrained(), Settings(texture="poly", beat="track", new_piece_after=86400))
-        self.onsets: list[tuple[list[Press], Cues, float]] = []
-        for _ in self.perform(timeline(song.piece)):
-            pass
-
-    def _interpret(self, pitched: list[Press], cues: Cues, time: float) -> Iterator[Percept]:
-        self.onsets.append((pitched, cues, time))
-        return iter(())
 
 
 def _rhythm_answers(beats: np.ndarray, times: np.ndarray) -> np.ndarray:
@@ -97,29 +75,35 @@ def _rhythm_answers(beats: np.ndarray, times: np.ndarray) -> np.ndarray:
     return answers
 
 
+def _melody_answers(song: Annotated, onsets: list[Onset]) -> np.ndarray:
+    """For each note, whether it is melody. -1 is unknown."""
+    melody = song.piece.notes[song.melody]
+    labelled = set(zip(melody["pitch"].tolist(), melody["start"].round(6).tolist(), strict=True))
+    notes = [(onset, press) for onset in onsets for press in onset.pitched]
+    answers = np.array([(press.pitch, press.time) in labelled for _, press in notes], int)
+    if song.piece.name.endswith(".mxl"):
+        # While the singer rests the piano often has the tune, which no label shows. Its top notes are left unjudged.
+        times = np.array([onset.time for onset, _ in notes])
+        tops = np.array([press is onset.pitched[0] and press.pitch > 60 for onset, press in notes])
+        entries = np.concatenate([[-1e3], melody["start"], [1e9]])
+        after = np.searchsorted(entries, times)
+        resting = np.minimum(entries[after] - times, times - entries[after - 1]) > 1.5
+        answers[resting & tops] = UNKNOWN
+    return answers[:, None]
+
+
 def example(network: str, song: Annotated) -> Example:
-    onsets = _Recorder(song).onsets
-    times = np.array([time for _, _, time in onsets])
+    onsets = [heard for heard in perform(Onsets(Settings()), timeline(song.piece)) if isinstance(heard, Onset)]
+    times = np.array([onset.time for onset in onsets])
+    found = [onset.cues for onset in onsets]
     if network == "voices":
-        melody = song.piece.notes[song.melody]
-        sung = set(zip(melody["pitch"].tolist(), melody["start"].round(6).tolist(), strict=True))
-        answers = np.array([[(press.pitch, press.time) in sung] for pitched, _, _ in onsets for press in pitched])
-        if song.piece.name.endswith(".mxl"):
-            # While the singer rests the piano often has the tune, which no label shows. Its top notes are left unjudged.
-            tops = np.array(
-                [(time, press is pitched[0] and press.pitch > 60) for pitched, _, time in onsets for press in pitched]
-            )
-            entries = np.concatenate([[-1e3], melody["start"], [1e9]])
-            after = np.searchsorted(entries, tops[:, 0])
-            resting = np.minimum(entries[after] - tops[:, 0], tops[:, 0] - entries[after - 1]) > 1.5
-            answers = np.where((resting * tops[:, 1] > 0)[:, None], UNKNOWN, answers)
-        cues = np.concatenate(
-            [np.hstack([cues.notes, cues.pairs.reshape(len(cues.notes), -1)]) for _, cues, _ in onsets]
-        )
+        cues = np.concatenate([np.hstack([cues.notes, cues.pairs.reshape(len(cues.notes), -1)]) for cues in found])
+        answers = _melody_answers(song, onsets)
     elif network == "rhythm":
-        cues, answers = np.concatenate([cues.rhythm for _, cues, _ in onsets]), _rhythm_answers(song.beats, times)
+        cues = np.concatenate([cues.rhythm for cues in found])
+        answers = _rhythm_answers(song.beats, times)
     else:
-        cues = np.array([cues.tonal for _, cues, _ in onsets])
+        cues = np.array([cues.tonal for cues in found])
         answers = np.column_stack([label_at(labels, times + EARLY_CHORD_S) for labels in (song.keys, song.chords)])
     return Example(cues.astype(np.float16), answers.astype(np.float16))
 
@@ -179,14 +163,7 @@ def _performances(network: str, job: Job, chance: np.random.Generator) -> Iterat
         elif job.corpus in ("lieder", "quartets"):
             played = _for_piano(played, job.corpus == "lieder", chance)
         if len(played.piece.notes) > 20 and len(played.beats) > 8:
-            exercise = job.corpus == "exercise"
-            yield rendering.perform(
-                played,
-                chance,
-                plain=0.5 if exercise else 0.3 if network == "voices" else 0.1,
-                pull=0 if exercise else 0.6 if network == "rhythm" else 1,
-                liberty=1.3 if network == "rhythm" and not exercise else 1,
-            )
+            yield rendering.perform(played, chance, **PLAYING["exercise" if job.corpus == "exercise" else network])
 
 
 def _examples(network: str, job: Job) -> list[Example]:

@@ -7,15 +7,14 @@ import numpy as np
 
 from listener.hearing.percepts import VoiceNote
 from listener.melody import line as lines
-from listener.melody.expecter import Expecter
 from listener.melody.features import REACH
-from listener.melody.line import Line
-from listener.melody.net import ESCAPE, WAIT_REACH, Evidence, MelodyPredictor
+from listener.melody.line_predictor import LinePredictor
+from listener.melody.net import ESCAPE, WAIT_REACH, Evidence
 from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from listener.timing import VAGUE, place_of
+from listener.timing import place_of
 
 # None of these depends on the key that the music is played in.
 SYSTEM = System(("cpint", "cpint:ioi", "cpintfip", "cpint:cpintfref"))
@@ -39,36 +38,26 @@ def rows_of(melodies: Sequence[Melody]) -> np.ndarray:
     return np.concatenate([np.zeros((0, 2), np.float32), *stored])
 
 
-class _Recording(MelodyPredictor):
-    def __init__(self, known: np.ndarray) -> None:
-        self.evidence, self.opening = Evidence(known), np.zeros(128)
-        self.rows: list[tuple[np.ndarray, np.ndarray, float]] = []
-
-    def end_piece(self, learning: bool) -> None:
-        self.evidence.end_piece(learning)
-        self.rows = []
-
-    def predict(
-        self, note: VoiceNote, line: Line, experts: np.ndarray, counted: np.ndarray, last_wait: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        self.rows.append((self.evidence.hear(note, line, experts)[0], self.evidence.candidates, last_wait))
-        return counted, VAGUE
-
-
 class Recorder:
     """A listener with this style and these tunes in memory. The melodies that it records must be new to it."""
 
     def __init__(self, style: Style, known: Sequence[Melody]) -> None:
-        self._recording = _Recording(rows_of(known))
-        self._expecter = Expecter(Predictor(style), self._recording)
+        self._evidence = Evidence(rows_of(known))
+        self._predictor = LinePredictor(Predictor(style), self._evidence)
+
+    def _cues(self, melody: Melody, learning: bool) -> list[np.ndarray]:
+        """For each note but the last: its own cues, its candidates', and the wait before it."""
+        predictor, evidence, rows = self._predictor, self._evidence, []
+        predictor.counts.set_learning(learning)
+        predictor.opening()
+        for note in melody:
+            predictor.hear(note)
+            rows.append((evidence.note[0], evidence.candidates, predictor.last_wait))
+        predictor.start_piece()
+        return [np.array(column[:-1]) for column in zip(*rows, strict=True)]
 
     def record(self, melody: Melody, learning: bool = False) -> list[Example]:
-        self._expecter.counts.set_learning(learning)
-        self._expecter.opening()
-        for note in melody:
-            self._expecter.hear(note)
-        notes, candidates, last_waits = (np.array(column[:-1]) for column in zip(*self._recording.rows, strict=True))
-        self._expecter.start_piece()
+        notes, candidates, last_waits = self._cues(melody, learning)
         pitches = np.array([note.pitch for note in melody])
         steps = np.diff(pitches)
         waits = np.array([place_of(wait) for wait in np.diff([note.time for note in melody])]) - last_waits

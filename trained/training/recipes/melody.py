@@ -118,9 +118,9 @@ def variation(melody: Melody, chance: Generator) -> Melody:
 
 
 def _moved(note: VoiceNote, shift: int, pace: float) -> VoiceNote:
-    key = note.setting.key
-    setting = note.setting._replace(key=key - key % 12 + (key + shift) % 12, chord=-1)
-    return note._replace(pitch=min(max(note.pitch + shift, 0), 127), time=note.time * pace, setting=setting)
+    key = note.context.key
+    context = note.context._replace(key=key - key % 12 + (key + shift) % 12, chord=-1)
+    return note._replace(pitch=min(max(note.pitch + shift, 0), 127), time=note.time * pace, context=context)
 
 
 def style_of(system: System, melodies: Sequence[Melody]) -> Style:
