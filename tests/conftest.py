@@ -40,21 +40,25 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in slow]
 
 
-def _failed_if_skipped_in_ci(report):
-    skipped = report.skipped and not hasattr(report, "wasxfail")
-    if skipped and os.environ.get("CI") == "true" and NOT_QUICK not in report.longrepr[2]:
-        report.outcome, report.longrepr = "failed", f"CI allows no skip. {report.longrepr[2]}"
+def _judged(report):
+    """A skip fails in CI. Those of the quick suite are meant, and share one line of the summary."""
+    if report.skipped and not hasattr(report, "wasxfail"):
+        reason = report.longrepr[2]
+        if NOT_QUICK in reason:
+            report.longrepr = (__file__, 0, reason)
+        elif os.environ.get("CI") == "true":
+            report.outcome, report.longrepr = "failed", f"CI allows no skip. {reason}"
     return report
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    return _failed_if_skipped_in_ci((yield))
+    return _judged((yield))
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
-    return _failed_if_skipped_in_ci((yield))
+    return _judged((yield))
 
 
 @pytest.fixture(scope="session", autouse=True)

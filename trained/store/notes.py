@@ -31,7 +31,7 @@ COLUMNS = {"pitch": Column("u1", 0, 127), "time": Column("f8", -1e10, 1e10), **C
 def pack(melodies: Sequence[Sequence[VoiceNote]]) -> tuple[dict, dict[str, np.ndarray]]:
     notes = list(itertools.chain.from_iterable(melodies))
     columns = {"pitch": [note.pitch for note in notes], "time": [note.time for note in notes]}
-    columns |= {name: [getattr(note.setting, name) for note in notes] for name in CONTEXT}
+    columns |= {name: [getattr(note.context, name) for note in notes] for name in CONTEXT}
     arrays = {name: np.array(values, COLUMNS[name].kind) for name, values in columns.items()}
     return {}, arrays | {"lengths": np.array(list(map(len, melodies)), "u4")}
 
