@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from listener.errors import InputError
 
 if TYPE_CHECKING:
-    from listener.events import Beat, Chord, Clock, Control, Key, Lead, Learn, Note, Panic, Reset
+    from listener.events import Beat, Chord, Clock, Control, Key, Lead, Learn, Leave, Note, Panic, Reset
     from listener.pipeline import Listener
     from listener.settings import Settings
 
@@ -19,6 +19,7 @@ __all__ = [
     "Key",
     "Lead",
     "Learn",
+    "Leave",
     "Listener",
     "Note",
     "Panic",

@@ -1,5 +1,6 @@
 """What a listener can be told. Each event checks its values as it is made, so nothing bad gets past the door."""
 
+import math
 import numbers
 from typing import Any, Literal, NamedTuple
 
@@ -18,7 +19,7 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
         return value
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # type: ignore[operator]
         raise InputError(f"{name} must be a number from {low} to {high}, not {value!r:.40}")
-    return int(float(value) + 0.5)
+    return math.floor(float(value) + 0.5)
 
 
 class Place(NamedTuple):
@@ -33,7 +34,12 @@ class Tagged(Struct, tag_field="type", tag=str.lower, omit_defaults=True):
     pass
 
 
-class Note(Tagged):
+class Owned(Tagged, kw_only=True):
+    sender: str = ""
+    """Each sender has its own keys, pedals and clock. The service names them; a file has only one."""
+
+
+class Note(Owned):
     """A key goes down, or up if the velocity is 0."""
 
     pitch: int
@@ -73,7 +79,7 @@ class Chord(Tagged):
         self.pitches = sorted({whole("pitch", pitch, 0, 127) for pitch in self.pitches or named})
 
 
-class Beat(Tagged):
+class Beat(Owned):
     position: int | None = None
     """1 is the downbeat."""
     beats_per_bar: int | None = None
@@ -111,7 +117,7 @@ class Key(Tagged):
         return None if self.tonic is None else int(self.tonic) + 12 * (self.mode == "minor")
 
 
-class Control(Tagged):
+class Control(Owned):
     """A MIDI controller. The pedals, the all-off messages and MPE's set-up are heeded."""
 
     number: int
@@ -124,7 +130,7 @@ class Control(Tagged):
         self.channel = whole("channel", self.channel, 1, 16)
 
 
-class Clock(Tagged):
+class Clock(Owned):
     """MIDI clock: 24 ticks to a beat."""
 
     signal: Literal["tick", "start", "continue", "stop", "position"] = "tick"
@@ -166,4 +172,8 @@ class Panic(Tagged):
     """Lets go of every key and pedal."""
 
 
-Event = Note | Chord | Beat | Key | Control | Clock | Lead | Learn | Reset | Panic
+class Leave(Owned):
+    """A sender has gone, and its keys, pedals and clock go with it."""
+
+
+Event = Note | Chord | Beat | Key | Control | Clock | Lead | Learn | Reset | Panic | Leave

@@ -1,19 +1,16 @@
 """Beats that are given: by `/beat`, a file's bars or MIDI clock."""
 
 import math
-import statistics
-from collections import deque
 
 import numpy as np
 from numba import njit
 
 from listener.events import Beat, Clock
+from listener.hearing.midi_clock import LONGEST_TICK_S, MidiClock
 
-TICKS_PER_BEAT = 24
-SMOOTHED_TICKS = 4 * TICKS_PER_BEAT
-LONGEST_TICK_S = 0.25
 LONGEST_BEAT_S = 6.0
 MISSED_BEATS = 2.5
+MAX_CLOCKS = 16
 OPENING_FIT, FIT_LATCH, MOST_FIT = 2.0, 6.0, 20.0
 # Where onsets fall in a beat when there is a click, in 24ths of the beat, and the share of them at each place.
 GRID = np.array([0, 12, 6, 18, 8, 16, 3, 9, 15, 21, 4, 20]) / 24
@@ -33,9 +30,12 @@ def _grid_evidence(phase: float, period: float) -> float:
 
 
 class GivenBeats:
+    """One sender gives the beat at a time, so that the same beats by two routes are not counted twice."""
+
     def __init__(self) -> None:
-        self._ticks: deque[float] = deque(maxlen=SMOOTHED_TICKS + 1)
-        self._count, self._running, self._bars_known = 0, True, False
+        self._clocks: dict[str, MidiClock] = {}
+        self._followed: MidiClock | None = None
+        self._beater: str | None = None
         self._last = -math.inf
         self.period = 0.5
         self.until = -math.inf
@@ -44,6 +44,9 @@ class GivenBeats:
 
     def beat(self, beat: Beat, time: float) -> bool:
         """Whether to believe it."""
+        if self._beater not in (None, beat.sender) and time < min(self.until, self._last + MISSED_BEATS * self.period):
+            return False
+        self._beater = beat.sender
         known = time - self._last <= LONGEST_BEAT_S
         if known or beat.written_length:
             self.period = max(beat.written_length or time - self._last, 0.02)
@@ -54,7 +57,9 @@ class GivenBeats:
         return True
 
     def check(self, onset: float) -> None:
-        """Weigh whether written bars were played to. Without a click, onsets fall anywhere in the beat."""
+        """Weigh whether clocks and written bars were played to. Without a click, onsets fall anywhere in the beat."""
+        for clock in self._clocks.values():
+            clock.weigh(onset)
         if self._written and onset - self._last < 2 * self.period:
             fit = self._fit + _grid_evidence((onset - self._last) / self.period, self.period)
             # Crossing zero throws it well past, so that the source of beats does not flap.
@@ -65,33 +70,36 @@ class GivenBeats:
                 self.until = -math.inf
 
     def start_piece(self) -> None:
-        self._fit, self._written = OPENING_FIT, False
+        self._fit, self._written, self._beater = OPENING_FIT, False, None
+        for clock in self._clocks.values():
+            clock.start_piece()
 
-    def clock(self, clock: Clock, time: float) -> Beat | None:
+    def leave(self, sender: str, time: float) -> None:
+        clock = self._clocks.pop(sender, None)
+        if clock and clock is self._followed:
+            self._followed, self.until = None, time
+        if sender == self._beater:
+            self._beater, self.until = None, min(self.until, time)
+
+    def clock(self, message: Clock, time: float) -> Beat | None:
         """The beat that this message makes, if it makes one."""
-        if clock.signal == "tick":
-            return self._tick(time)
-        if clock.signal in ("start", "position"):
-            self._count, self._bars_known = clock.sixteenths * TICKS_PER_BEAT // 4, True
-        if clock.signal != "position":
-            self._running = clock.signal != "stop"
-        if not self._running:
-            self.until = time
-        return None
+        clock = self._clock_of(message.sender, time)
+        beat = clock.hear(message, time)
+        if not clock.counts(time):
+            if clock is self._followed:
+                self._followed, self.until = None, time
+            return None
+        rival = self._followed
+        if rival and rival is not clock and rival.counts(time) and rival.started >= clock.started:
+            return None
+        self._followed, self.until = clock, time + LONGEST_TICK_S
+        if beat:
+            self.period = clock.period() or self.period
+        return beat
 
-    def _tick(self, time: float) -> Beat | None:
-        ticks = self._ticks
-        if ticks and time - ticks[-1] > LONGEST_TICK_S:
-            ticks.clear()
-        ticks.append(time)
-        if not self._running:  # Many sequencers go on ticking while stopped.
-            return None
-        self.until = time + LONGEST_TICK_S
-        beats, within = divmod(self._count, TICKS_PER_BEAT)
-        self._count += 1
-        if within:
-            return None
-        if len(ticks) > 2:
-            self.period = max(TICKS_PER_BEAT * statistics.linear_regression(range(len(ticks)), ticks).slope, 0.02)
-        # MIDI clock carries no meter, so only the first beat after a start is known to be a downbeat.
-        return Beat(1 if self._bars_known and not beats else None)
+    def _clock_of(self, sender: str, time: float) -> MidiClock:
+        if sender not in self._clocks:
+            if len(self._clocks) >= MAX_CLOCKS:
+                self.leave(next(name for name, clock in self._clocks.items() if clock is not self._followed), time)
+            self._clocks[sender] = MidiClock()
+        return self._clocks[sender]

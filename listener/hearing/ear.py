@@ -94,6 +94,9 @@ class Ear:
             case events.Panic():
                 yield from self._pass_on(event, time)
                 self._tonality.let_go()
+            case events.Leave():
+                self._given.leave(event.sender, time)
+                yield from self._pass_on(event, time)
             case events.Reset():
                 yield from self._new_piece("a reset was asked for", time)
             case _:

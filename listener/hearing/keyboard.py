@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from listener.events import DEFAULT_VELOCITY, Chord, Control, Event, Note, Panic, Place, Reset
+from listener.events import DEFAULT_VELOCITY, Chord, Control, Event, Leave, Note, Panic, Place, Reset
+from listener.hearing.channels import Channels
 from listener.hearing.percepts import Sound
 from listener.settings import Settings
 
 UNRELEASED_NOTE_S = 3.0
 LONGEST_NOTE_S = 30.0
-MAX_SOUNDING = 256
+MAX_SOUNDING = MAX_SENDERS = 256
 GIVEN_PART = -1
 USUAL_DRUM_CHANNEL = 10
-SUSTAIN, SOSTENUTO, DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 64, 66, 6, 98, 99, 100, 101
+SUSTAIN, SOSTENUTO = 64, 66
 ALL_SOUND_OFF, RESET_CONTROLLERS, ALL_NOTES_OFF = 120, 121, 123
-MPE_ZONE_RPN = [0, 6]
 DOWN, SOUNDING, LIFTED_AT = range(3)
 
 
@@ -35,6 +35,7 @@ class Press:
     promised: bool
     """Whether a release is to be expected."""
     place: Place | None = None
+    sender: str = ""
     fingers: int = 1
     """Two parts may hold one key. It is up when both have let go."""
     latched: bool = False
@@ -52,10 +53,8 @@ class Press:
 class Keyboard:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._masters = dict.fromkeys(range(1, 17), 1) if settings.mpe else {}
-        self._parameters = {channel: [127, 127] for channel in range(1, 17)}
-        self._sustained: set[int] = set()
-        self.sounding: dict[tuple[int, int, int], Press] = {}
+        self._senders: dict[str, Channels] = {}
+        self.sounding: dict[tuple[str, int, int, int], Press] = {}
         self.pitches = np.zeros((3, 128))
         """For each pitch: keys down, notes sounding and when a key last came up, without drums or unpromised notes."""
         # Views, which are far quicker than numpy for single values.
@@ -64,7 +63,20 @@ class Keyboard:
         self.expiry = math.inf
         self.down = self.ringing = 0
         self.last_touch = self.last_sound = 0.0
-        self.sends_releases = False
+
+    def start_piece(self) -> None:
+        for channels in self._senders.values():
+            channels.sends_releases = False
+
+    def _channels_of(self, sender: str) -> Channels:
+        if sender not in self._senders:
+            if len(self._senders) >= MAX_SENDERS:
+                del self._senders[next(iter(self._senders))]
+            self._senders[sender] = Channels(self._settings.mpe)
+        return self._senders[sender]
+
+    def _played_by(self, sender: str) -> list[Press]:
+        return [press for press in self.sounding.values() if press.sender == sender and not press.given]
 
     def hear(self, event: Event, time: float) -> Iterator[Sound]:
         """The sounds that any event starts or stops."""
@@ -78,30 +90,26 @@ class Keyboard:
                 yield from self._control(event, time)
             case Panic() | Reset():
                 yield from self.stop_all(time)
+            case Leave():
+                self._senders.pop(event.sender, None)
+                yield from self._stop(self._played_by(event.sender), time)
 
     def presses_of(self, chord: Chord, time: float) -> list[Press]:
         return [Press(pitch, DEFAULT_VELOCITY, time, 1, 1, GIVEN_PART, False, False) for pitch in chord.pitches]
 
     def press_of(self, note: Note, time: float) -> Press:
-        channel = note.channel
-        drum = bool(note.drum) or (channel in self._settings.drum_channels and channel not in self._masters)
+        channel, channels = note.channel, self._channels_of(note.sender)
+        instrument = channels.masters.get(channel, channel)
+        drum = bool(note.drum) or (channel in self._settings.drum_channels and channel not in channels.masters)
         if note.drum is False and channel == USUAL_DRUM_CHANNEL:  # Any other was named by the user, who knows best.
             drum = False
-        promised = note.releases or self.sends_releases
+        promised = note.releases or channels.sends_releases
         return Press(
-            note.pitch,
-            note.velocity,
-            time,
-            channel,
-            self._masters.get(channel, channel),
-            note.part,
-            drum,
-            promised,
-            note.place,
+            note.pitch, note.velocity, time, channel, instrument, note.part, drum, promised, note.place, note.sender
         )
 
     def press(self, press: Press) -> Iterator[Sound]:
-        address = press.channel, press.part, press.pitch
+        address = press.sender, press.channel, press.part, press.pitch
         earlier = self.sounding.get(address)
         if earlier:
             # In a file or a DAW the earlier note's release may still be on its way.
@@ -118,30 +126,31 @@ class Keyboard:
         yield Sound(press.pitch, press.velocity, press.channel, press.drum)
 
     def release(self, note: Note, time: float) -> Iterator[Sound]:
-        if not note.releases and not self.sends_releases:
-            self.sends_releases = True
-            for waiting in self.sounding.values():
+        if not note.releases and not (channels := self._channels_of(note.sender)).sends_releases:
+            channels.sends_releases = True
+            for waiting in self._played_by(note.sender):
                 self._count(waiting, -1)
-                waiting.promised = not waiting.given
+                waiting.promised = True
                 self._count(waiting, 1)
-        press = self.sounding.get((note.channel, note.part, note.pitch))
+        press = self.sounding.get((note.sender, note.channel, note.part, note.pitch))
         if press and press.fingers:
             yield from self._lift([press], time, press.fingers - 1)
 
     def _control(self, control: Control, time: float) -> Iterator[Sound]:
         number, on, channel = control.number, control.value >= 64, control.channel
-        instrument = self._masters.get(channel, channel)
-        if number == SUSTAIN and on == (instrument in self._sustained):  # A continuous pedal sends many values.
+        channels = self._channels_of(control.sender)
+        instrument = channels.masters.get(channel, channel)
+        if number == SUSTAIN and on == (instrument in channels.sustained):  # A continuous pedal sends many values.
             return
-        own = [press for press in self.sounding.values() if press.instrument == instrument]
+        own = [press for press in self._played_by(control.sender) if press.instrument == instrument]
         if number == SUSTAIN and on and self._settings.pedal:
-            self._sustained.add(instrument)
+            channels.sustained.add(instrument)
         elif number == SOSTENUTO and on and self._settings.pedal:
             for press in own if not any(press.latched for press in own) else ():
                 press.latched = press.fingers > 0
         elif number in (SUSTAIN, SOSTENUTO, RESET_CONTROLLERS):
             if number != SOSTENUTO:
-                self._sustained.discard(instrument)
+                channels.sustained.discard(instrument)
             for press in own if number != SUSTAIN else ():
                 press.latched = False
             yield from self._lift([press for press in own if not press.fingers], time)
@@ -150,10 +159,11 @@ class Keyboard:
         elif number >= ALL_NOTES_OFF:  # The mode messages above it imply it.
             yield from self._lift(own, time)
         else:
-            self._set_parameter(control)
+            channels.set_parameter(control)
 
     def stop_all(self, time: float) -> Iterator[Sound]:
-        self._sustained.clear()
+        for channels in self._senders.values():
+            channels.sustained.clear()
         yield from self._stop(list(self.sounding.values()), time)
 
     def stop_given(self, time: float) -> Iterator[Sound]:
@@ -165,18 +175,6 @@ class Keyboard:
     def expire(self, time: float) -> Iterator[Sound]:
         yield from self._stop([press for press in self.sounding.values() if press.expiry <= time], time)
         self.expiry = min((press.expiry for press in self.sounding.values()), default=math.inf)
-
-    def _set_parameter(self, control: Control) -> None:
-        parameter, master = self._parameters[control.channel], control.channel
-        if control.number in (RPN_HIGH, RPN_LOW):
-            parameter[control.number == RPN_LOW] = control.value
-        elif control.number in (NRPN_HIGH, NRPN_LOW):
-            parameter[:] = 127, 127
-        elif control.number == DATA_ENTRY and parameter == MPE_ZONE_RPN and master in (1, 16):
-            members = min(control.value, 15)
-            zone = range(1, 2 + members) if master == 1 else range(16 - members, 17)
-            self._masters = {channel: other for channel, other in self._masters.items() if other != master}
-            self._masters |= dict.fromkeys(zone if members else (), master)
 
     def _count(self, press: Press, change: int) -> None:
         if press.promised and not press.drum:
@@ -193,12 +191,13 @@ class Keyboard:
             self._count(press, -1)
             press.fingers = fingers
             self._count(press, 1)
-            if not (fingers or press.latched or (press.instrument in self._sustained and not press.drum)):
+            sustained = press.instrument in self._channels_of(press.sender).sustained and not press.drum
+            if not (fingers or press.latched or sustained):
                 yield from self._stop([press], time)
 
     def _stop(self, presses: Iterable[Press], time: float) -> Iterator[Sound]:
         for press in presses:
-            del self.sounding[press.channel, press.part, press.pitch]
+            del self.sounding[press.sender, press.channel, press.part, press.pitch]
             self._count(press, -1)
             if press.promised:
                 self.last_sound = time

@@ -33,7 +33,7 @@ class Onsets:
         self.start_piece()
 
     def start_piece(self) -> None:
-        self.keyboard.sends_releases = False
+        self.keyboard.start_piece()
         self.lead.forget_part()
         self._cues = OnsetCues(self.keyboard)
         self.gathered: list[Press] = []
