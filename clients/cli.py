@@ -8,8 +8,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from clients.complaints import complain
-from listener.errors import InputError
+from clients import kernel_cache
+from clients.complaints import complain, only_text
+from listener.errors import InputError, printable
 
 # Each command's module in `clients.arguments`, and its job. Its code is the module of its name in `clients.commands`.
 COMMANDS = {
@@ -32,7 +33,7 @@ COMMANDS = {
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see {self.prog} --help)\n")
 
 
 def build(chosen: str | None) -> Parser:
@@ -57,7 +58,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command is None:
             parser.print_help()
             return 0
-        return importlib.import_module(f"clients.commands.{options.command}").run(options) or 0
+        kernel_cache.provide()
+        with only_text():
+            return importlib.import_module(f"clients.commands.{options.command}").run(options) or 0
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

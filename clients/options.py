@@ -23,7 +23,7 @@ def config_of(options: argparse.Namespace) -> Config:
     given = {name: value for name, value in vars(options).items() if value is not None}
     fields |= {"token": os.environ["LISTENER_TOKEN"]} if os.environ.get("LISTENER_TOKEN") else {}
     fields |= {name: value for name, value in given.items() if name in Config.__struct_fields__}
-    broker = {name: given[f"mqtt_{name}"] for name in ("url", "prefix") if f"mqtt_{name}" in given}
+    broker = {name: given[f"mqtt_{name}"] for name in ("url", "prefix", "input") if f"mqtt_{name}" in given}
     if (broker or "mqtt" in fields) and isinstance(fields.setdefault("mqtt", {}), dict):
         fields["mqtt"] |= broker | (
             {"password": secret} if (secret := os.environ.get("LISTENER_MQTT_PASSWORD")) else {}

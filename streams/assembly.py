@@ -87,13 +87,14 @@ async def open_service(
         elif writer:
             service.report(SOURCE, False, writer)
         midi, midi_state = _open_midi(stack, service, config)
-        await _open_outputs(stack, service, config, midi)
+        await _open_outputs(stack, service, config, midi, await _open_mqtt(stack, service, config, access))
         stage = Stage(service)
         stack.callback(stage.player.close)
         osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
         address = await _open_site(stack, server.Site(service, page, access, stage), config)
         service.report("osc", True, f"listening on UDP {' and '.join(osc_addresses)}", logged=False)
         service.report("midi", midi is not None or midi_state == "off", midi_state, logged=False)
+        await stack.enter_async_context(background(service.stalls.run()))
         yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, resumed)
 
 
@@ -132,9 +133,9 @@ async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config
 
 
 async def _open_outputs(
-    stack: contextlib.AsyncExitStack, service: Service, config: Config, midi: MidiSystem | None
+    stack: contextlib.AsyncExitStack, service: Service, config: Config, midi: MidiSystem | None, publish: Publish | None
 ) -> None:
-    outputs = Outputs(service, config.outputs, midi, await _open_mqtt(stack, service, config))
+    outputs = Outputs(service, config.outputs, midi, publish)
     for job in outputs.jobs():
         await stack.enter_async_context(background(job))
     stack.push_async_callback(outputs.close)
@@ -153,12 +154,14 @@ def _open_midi(stack: contextlib.AsyncExitStack, service: Service, config: Confi
     return system, f"{', '.join(config.midi) or 'every input'}, through {system.name}"
 
 
-async def _open_mqtt(stack: contextlib.AsyncExitStack, service: Service, config: Config) -> Publish | None:
+async def _open_mqtt(
+    stack: contextlib.AsyncExitStack, service: Service, config: Config, access: Access
+) -> Publish | None:
     if config.mqtt is None:
         return None
     from streams.mqtt.broker import Broker
     from streams.mqtt.link import MqttLink
 
-    link = MqttLink(service, Broker(config.mqtt))
+    link = MqttLink(service, Broker(config.mqtt), access.broker_may_play)
     await stack.enter_async_context(background(link.run()))
     return link.publish

@@ -43,6 +43,8 @@ class Mqtt(Table, frozen=True):
     username: str | None = None
     password: str | None = None
     ca_file: str | None = None
+    input: bool | None = None
+    """Whether PREFIX/in plays. Left out, it does unless there is a token."""
 
     def __post_init__(self) -> None:
         scheme = split_address(self.url, "the MQTT url").scheme

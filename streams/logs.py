@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterator
 
+from listener.errors import printable
 from streams.limits import Allowance
 
 log = logging.getLogger("listener")
@@ -28,6 +29,7 @@ class _Rationed(logging.handlers.QueueHandler):
         if not (getattr(record, "asked_for", False) or ration.spend(time.monotonic())):
             self._skipped += 1
             return
+        record.msg, record.args = printable(record.getMessage()), None
         line = self.format(record) + (f" ({self._skipped} lines were left out)" if self._skipped else "")
         self._skipped = 0
         with contextlib.suppress(queue.Full):

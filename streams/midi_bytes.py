@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from listener.events import Clock, Control, Event, Note, Panic
-from streams.midi.drums import CONTROL, EXCLUSIVE, PROGRAM, DrumChannels
+from streams.midi_drums import CONTROL, EXCLUSIVE, PROGRAM, DrumChannels
 
 NOTE_OFF, NOTE_ON, CHANNEL_PRESSURE = 0x80, 0x90, 0xD0
 TIME_CODE, SONG_POSITION, SONG_SELECT, FIRST_REAL_TIME, SYSTEM_RESET = 0xF1, 0xF2, 0xF3, 0xF8, 0xFF

@@ -2,21 +2,32 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterable, AsyncIterator, Iterable
 
 from listener.events import Chord, Event, Note, Panic, Reset
 from streams.files.piece import Piece
 from streams.files.timeline import timeline
 from streams.service import Service
+from streams.stalls import STALL_S
 
 SOURCE = "player"
 
+Music = Piece | AsyncIterable[tuple[float, Event]]
+"""A piece, or the timeline of one that is being read elsewhere."""
 
-async def paced(timed: Iterable[tuple[float, Event]], speed: float = 1.0) -> AsyncIterator[Event]:
-    """Each event at its own time from the start, so that small delays do not add up."""
+
+async def _timeline_of(piece: Piece) -> AsyncIterator[tuple[float, Event]]:
+    for timed in timeline(piece):
+        yield timed
+
+
+async def paced(music: Music, speed: float = 1.0) -> AsyncIterator[Event]:
+    """Each event at its own time from the start, so that small delays do not add up. A long one is a pause."""
     start = time.perf_counter()
-    for due, event in timed:
+    async for due, event in _timeline_of(music) if isinstance(music, Piece) else music:
         await asyncio.sleep(max(start + due / speed - time.perf_counter(), 0))
+        if (late := time.perf_counter() - start - due / speed) > STALL_S:
+            start += late
         yield event
 
 
@@ -28,7 +39,7 @@ class Player:
         self._playing: asyncio.Task | None = None
         service.on_event.append(self._give_way)
 
-    def play(self, programme: Iterable[tuple[str, Piece]], pause: float = 0.0) -> None:
+    def play(self, programme: Iterable[tuple[str, Music]], pause: float = 0.0) -> None:
         self.close()
         self._playing = asyncio.create_task(self._perform(programme, pause))
 
@@ -37,12 +48,12 @@ class Player:
             self._playing.cancel()
         self._playing = None
 
-    async def _perform(self, programme: Iterable[tuple[str, Piece]], pause: float) -> None:
+    async def _perform(self, programme: Iterable[tuple[str, Music]], pause: float) -> None:
         for title, piece in programme:
             await asyncio.sleep(pause)
             self._service.take(Reset(), SOURCE)
             self._service.report(SOURCE, True, f"Playing {title}")
-            async for event in paced(timeline(piece)):
+            async for event in paced(piece):
                 self._service.take(event, SOURCE)
         self._playing = None
         self._service.take(Panic(), SOURCE)

@@ -17,6 +17,7 @@ from streams.decoding import Decoded
 from streams.hub import Hub
 from streams.limits import Allowance
 from streams.logs import log
+from streams.stalls import StallWatch
 
 encode = msgspec.json.Encoder().encode
 ERROR_FRAMES_PER_S, ERROR_FRAME_BURST = 20, 200
@@ -36,6 +37,7 @@ class Service:
         self.own_senders: set[tuple] = set()
         """The addresses of our own OSC outputs."""
         self.counts = dict.fromkeys(("events", "frames", "refusals", "faults"), 0)
+        self.stalls = StallWatch(self.now, self.report)
         self._transpose = transpose
         self._statuses: dict[str, frames.Status] = {}
         self._errors = Allowance(ERROR_FRAMES_PER_S, ERROR_FRAME_BURST)
@@ -55,7 +57,9 @@ class Service:
 
     def take(self, decoded: Decoded, source: str) -> None:
         now = self.now()
-        if source in self._rations and not self._rations[source].spend(now):
+        if self.stalls.is_stale(decoded, now):
+            return
+        if source in self._rations and type(decoded) is not events.Leave and not self._rations[source].spend(now):
             decoded = InputError(f"more than {EVENTS_PER_S} events a second")
         elif self._transpose and not isinstance(decoded, InputError):
             decoded = _transposed(decoded, self._transpose.get(source.partition(" ")[0], 0))

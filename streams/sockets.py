@@ -3,8 +3,14 @@
 import errno
 import os
 import socket
+import sys
 
 from listener.errors import InputError
+
+
+def most_open() -> int:
+    """How many connections a server may hold. On Windows the loop stops dead when it has over 512 sockets in all."""
+    return 450 if sys.platform == "win32" else 8000
 
 
 def bind(host: str, port: int, kind: socket.SocketKind, option: str) -> list[socket.socket]:

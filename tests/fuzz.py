@@ -23,12 +23,11 @@ from pythonosc.osc_message_builder import build_msg
 
 import trained
 from listener import InputError, Listener, events, theory
-from listener.hearing import clock, ear, keyboard
-from streams import config, config_file, decoding, files, midi_bytes
+from listener.hearing import channels, clock, ear, keyboard, midi_clock
+from streams import config, config_file, decoding, files, midi_bytes, midi_drums
 from streams.config import OscMap
 from streams.files import smf
 from streams.files.timeline import timeline
-from streams.midi_bytes import MidiParser
 from streams.osc import maps as osc_maps
 from streams.osc import packets as osc_packets
 from streams.osc.maps import OscMaps
@@ -126,14 +125,37 @@ def osc(chance, checked, folder):
                 "/note",
                 "/dirt/play",
                 "/midi/a/0/1/note_on",
+                "/midi/a/0/clock",
+                "/midi/b/1/start",
+                "/midi/b/1/song_position",
                 "/notochord/feed",
+                "/notochord/reset",
                 "/Note1",
                 "/mapped",
             ]
         )
         return build_msg(
             address,
-            chance.choices([60, 64.0, 0, 1, 90, "note", "Am7", "minor", True, b"ab", [60, 64]], k=chance.randrange(5)),
+            chance.choices(
+                [
+                    60,
+                    64.0,
+                    0,
+                    1,
+                    90,
+                    -3.0,
+                    "note",
+                    "freq",
+                    "midinote",
+                    "midichan",
+                    "Am7",
+                    "minor",
+                    True,
+                    b"ab",
+                    [60, 64],
+                ],
+                k=chance.randrange(5),
+            ),
         ).dgram
 
     def packet(depth):
@@ -157,7 +179,7 @@ def osc(chance, checked, folder):
     checked.hear(decoded)
 
 
-def raw_midi(chance, checked, folder, parser=MidiParser()):  # noqa: B008
+def raw_midi(chance, checked, folder, decoder=decoding.Decoder()):  # noqa: B008
     messages = [
         "90 3C 64",
         "80 3C 00",
@@ -172,8 +194,13 @@ def raw_midi(chance, checked, folder, parser=MidiParser()):  # noqa: B008
         "FA",
         "FC",
         "F2 10 00",
+        "F8 " * 24,
+        "3E 40 3E 00",
+        "B1 00 78 C1 00",
+        "F0 41 10 42 12 40 12 15 01 18 F7",
     ]
-    checked.hear(parser.parse(damaged(chance, bytes.fromhex(chance.choice(messages)))))
+    data = damaged(chance, bytes.fromhex(chance.choice(messages)))
+    checked.hear(decoder.message(data) if chance.random() < 0.5 else decoder.midi(data, chance.choice("ab")))
 
 
 def json_events(chance, checked, folder):
@@ -183,8 +210,9 @@ def json_events(chance, checked, folder):
         for name in decoding.ARGUMENTS.get(kind, ["bytes"])
         if chance.random() < 0.7
     }
+    fields |= {"sender": chance.choice([*ODD_VALUES, *"abc" * 8])} if chance.random() < 0.3 else {}
     text = json.dumps({"type": kind, **fields}).encode()
-    checked.hear(decoding.from_message(damaged(chance, text) if chance.random() < 0.5 else text, MidiParser()))
+    checked.hear(decoding.Decoder().message(damaged(chance, text) if chance.random() < 0.5 else text))
 
 
 def settings(chance, checked, folder):
@@ -242,6 +270,9 @@ GUIDING = (
     clock,
     ear,
     keyboard,
+    channels,
+    midi_clock,
+    midi_drums,
 )
 SHARES = {osc: 0.35, raw_midi: 0.2, json_events: 0.35, settings: 0.06, midi_files: 0.037, model_files: 0.003}
 

@@ -21,7 +21,7 @@ def test_the_client_reconnects_and_reports_what_it_missed():
             assert isinstance(await anext(items), frames.Hello)
             await client.send(Note(60))
             assert (await anext(items)).pitch == 60
-            client._connection.transport.abort()
+            client._link.connection.transport.abort()
             assert isinstance(await anext(items), Lost)
             with first.subscribe() as other:
                 other.send("note", pitch=61)

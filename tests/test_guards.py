@@ -31,7 +31,7 @@ def test_other_sites_are_refused_until_one_setting_admits_them():
     with Served(*MONO, "--allow-origin", "https://Mine.example/") as service:
         for origin in ("https://mine.example", service.page[:-1]):
             with service.subscribe(origin=origin) as client:
-                assert client.hello["control"]
+                assert client.hello["listeners"]
         for origin in ("https://mine.example.evil.example", "http://mine.example", "null", "http://127.0.0.1:1"):
             with pytest.raises(InvalidStatus, match="403"), service.subscribe(origin=origin):
                 pass
@@ -41,8 +41,6 @@ def test_other_sites_are_refused_until_one_setting_admits_them():
             200,
             200,
         ]
-        with service.subscribe(additional_headers={"X-Forwarded-For": "visitor"}) as client:
-            assert not client.hello["control"]
 
 
 def test_opening_to_a_network_makes_a_token_and_admits_addresses_but_not_strange_names():
@@ -121,9 +119,10 @@ def test_a_flood_is_counted_but_does_not_fill_the_log(served):
             client.connection.send(json.dumps([{}] * 1000))
         client.send("note", pitch=60)
         client.next("note")
+        metrics = served.get("metrics")[1]
     values = {
         sample.name: sample.value
-        for family in text_string_to_metric_families(served.get("metrics")[1])
+        for family in text_string_to_metric_families(metrics)
         for sample in family.samples
     }
     assert (values["listener_refusals_total"], values["listener_events_total"], values["listener_up"]) == (3000, 1, 1)

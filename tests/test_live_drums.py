@@ -1,8 +1,8 @@
 """Drum channels that live MIDI declares."""
 
 import pytest
-from streams.midi.byte_stream import MidiParser
 
+from streams.midi_bytes import MidiParser
 from tests.harness import heard
 
 GS_RESET, XG_ON, GM_ON = "F0 41 10 42 12 40 00 7F 00 41 F7", "F0 43 10 4C 00 00 7E 00 F7", "F0 7E 7F 09 01 F7"

@@ -8,7 +8,7 @@ import pytest
 
 from listener import InputError
 from streams.midi.inputs import MidiInputs
-from streams.midi.system import choose
+from streams.midi.names import choose
 from streams.service import Service
 from tests.harness import Served, command, eventually, listener_of
 

@@ -33,15 +33,17 @@ def _add_listening(parser: ArgumentParser) -> None:
     _add_state(parser)
 
 
-def _add_site(parser: ArgumentParser) -> Options:
+def _add_site(parser: ArgumentParser) -> tuple[Options, Options]:
     group = parser.add_argument_group("connections")
     options, broker = Options(group, Config), Options(group, Mqtt)
     options.add("host", "the address to listen on; localhost is this machine only")
     options.add("port", "for the page and the websocket")
-    options.add("allow_origins", "admit pages from your own site", "--allow-origin", metavar="URL")
+    options.add(
+        "allow_origins", "admit pages from your own site; playing then needs the token", "--allow-origin", metavar="URL"
+    )
     broker.add("url", "a broker, such as mqtt://localhost:1883", "--mqtt", dest="mqtt_url", metavar="URL")
     broker.add("prefix", "the start of every topic", "--mqtt-prefix", dest="mqtt_prefix", metavar="TOPIC")
-    return options
+    return options, broker
 
 
 def _add_midi_api(options: Options) -> None:
@@ -49,7 +51,9 @@ def _add_midi_api(options: Options) -> None:
 
 
 def _add_service(parser: ArgumentParser) -> None:
-    options = _add_site(parser)
+    options, broker = _add_site(parser)
+    about = "whether anyone at the broker may play (default: on, unless there is a token)"
+    broker.add("input", about, "--mqtt-input", dest="mqtt_input")
     options.add("osc_port", "for OSC over UDP", metavar="PORT")
     options.add("osc_senders", "take OSC from this address or network too", "--osc-sender", metavar="ADDRESS")
     options.add("osc_presets", "understand that program's addresses", "--osc-preset")
@@ -70,7 +74,7 @@ def _add_address(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--token",
         default=os.environ.get("LISTENER_TOKEN"),
-        help="if it is open to a network (default: $LISTENER_TOKEN)",
+        help="if the service has one (default: $LISTENER_TOKEN)",
     )
 
 

@@ -10,7 +10,6 @@ from listener.errors import InputError
 from listener.events import Panic, Reset
 from streams import files
 from streams.files.piece import Piece
-from streams.files.timeline import timeline
 from streams.player import paced
 
 
@@ -26,7 +25,7 @@ async def _play(pieces: list[Piece], options: argparse.Namespace) -> None:
                 seconds = float(piece.seconds(piece.notes["end"].max(initial=0))) / options.speed
                 print(f"Playing {piece.name}: {len(piece.notes)} notes, {seconds:.0f} s. Ctrl-C stops.", flush=True)
                 await client.send(Reset())
-                async for event in paced(timeline(piece), options.speed):
+                async for event in paced(piece, options.speed):
                     await client.send(event)
         finally:
             with contextlib.suppress(OSError):

@@ -1,7 +1,8 @@
 import argparse
 
 from listener.errors import InputError
-from streams.midi.system import CLIENT, MidiSystem
+from streams.midi.names import CLIENT
+from streams.midi.system import MidiSystem
 
 
 def run(options: argparse.Namespace) -> None:

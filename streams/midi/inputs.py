@@ -2,22 +2,37 @@
 
 import asyncio
 import contextlib
+import itertools
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from listener.errors import InputError
-from listener.events import Control, Event, Note
-from listener.hearing.keyboard import ALL_SOUND_OFF, SUSTAIN
-from streams.midi.system import CLIENT, MidiSystem, choose, stable_name
+from listener.events import Event
+from streams.inlet import Inlet
+from streams.midi.names import CLIENT, foreign, matching, own_name, stable_name
+from streams.midi.system import MidiSystem
 from streams.midi_bytes import MidiParser
 from streams.service import Service
 
 POLL_S, RESCAN_S = 0.001, 1.0
-VIRTUAL = "virtual input"
+BYTES_PER_EVENT = 128
+VIRTUAL, VIRTUAL_SOURCE = "virtual input", "midi virtual port"
+WAY_ROUND = "a loopback driver such as loopMIDI, or OSC, gets round that"
+
+
+class _Listed(NamedTuple):
+    """macOS gives two keyboards of one make the same name, and does not say which of them has been unplugged.
+
+    So a port is known by its place among its namesakes and by their number: when that changes, all are opened afresh.
+    """
+
+    name: str
+    place: int = 0
+    namesakes: int = 1
 
 
 @dataclass
@@ -25,7 +40,6 @@ class _Open:
     port: Any
     source: str
     parser: MidiParser = field(default_factory=MidiParser)
-    channels: set[int] = field(default_factory=set)
 
 
 class MidiInputs:
@@ -34,7 +48,9 @@ class MidiInputs:
     def __init__(self, service: Service, system: MidiSystem, wanted: Sequence[str]) -> None:
         self._service, self._system, self._wanted = service, system, wanted
         self._loop = asyncio.get_running_loop()
-        self._open: dict[str, _Open] = {}
+        self._open: dict[_Listed, _Open] = {}
+        self._meant: dict[str, str] = {}
+        self._inlets: dict[str, Inlet] = {}
         self._stopping = threading.Event()
 
     @contextlib.contextmanager
@@ -52,43 +68,70 @@ class MidiInputs:
                 self._open.pop(name).port.delete()
 
     def rescan(self) -> None:
-        names = self._system.inputs()
-        for name in [name for name in self._open if name != VIRTUAL and name not in names]:
-            lost = self._open.pop(name)
+        chosen = self._chosen(self._system.inputs())
+        for listed in [listed for listed in self._open if listed.name != VIRTUAL and listed not in chosen]:
+            lost = self._open.pop(listed)
             lost.port.delete()
-            releases: list[Event] = [
-                Control(number, 0, channel) for channel in lost.channels for number in (SUSTAIN, ALL_SOUND_OFF)
-            ]
-            self._post(self._deliver, releases, lost.source)
-            self._post(self._service.report, lost.source, False, "lost; waiting for it to come back")
-        for name in self._chosen(names):
-            if name not in self._open:
-                self._open_port(name)
+            self._post(self._lose, lost.source)
+        failed: set[str] = set()
+        for listed, asked in chosen.items():
+            if listed not in self._open:
+                source = self._free_source(f"midi {asked}", failed)
+                if not self._open_port(listed, source):
+                    failed.add(source)
 
-    def _chosen(self, names: list[str]) -> list[str]:
-        names = [name for name in names if CLIENT not in name]
-        chosen = [] if self._wanted else names
+    def _chosen(self, names: list[str]) -> dict[_Listed, str]:
+        """The ports to hear, each with the name under which it is reported."""
+        asked = {} if self._wanted else {name: stable_name(name) for name in foreign(names)}
         for wanted in self._wanted:
             try:
-                name = choose(wanted, names)
-                if name is None:
-                    raise InputError(f"not plugged in; the inputs are: {', '.join(names) or 'none'}")
-                chosen.append(name)
+                if not (found := self._matching(wanted, names)):
+                    raise InputError(f"not plugged in; the inputs are: {', '.join(foreign(names)) or 'none'}")
+                asked = dict.fromkeys(found, wanted) | asked
             except InputError as error:
-                self._post(self._service.report, f"midi {stable_name(wanted)}", False, str(error))
-        return chosen
+                self._post(self._service.report, f"midi {wanted}", False, str(error))
+        return {
+            _Listed(name, place, names.count(name)): title
+            for name, title in asked.items()
+            for place in range(names.count(name))
+        }
 
-    def _open_port(self, name: str) -> None:
-        asked = next((wanted for wanted in self._wanted if stable_name(wanted).lower() in name.lower()), name)
-        source = f"midi {stable_name(asked)}"
-        if self._connect(name, source, lambda port: port.open_port(port.get_ports().index(name), "in")):
-            self._post(self._service.report, source, True, "connected")
+    def _matching(self, wanted: str, names: list[str]) -> list[str]:
+        """A device keeps the name that found it. A whole name waits for it; part of one may find another."""
+        meant = self._meant.get(wanted, "")
+        found = [name for name in names if stable_name(name) == meant]
+        if not found and meant.lower() != wanted.lower():
+            found = matching(wanted, names)
+        if found:
+            self._meant[wanted] = stable_name(found[0])
+        return found
+
+    def _free_source(self, source: str, reserved: set[str]) -> str:
+        taken = reserved | {opened.source for opened in self._open.values()}
+        numbered = (f"{source} ({number})" for number in itertools.count(2))
+        return next(name for name in itertools.chain([source], numbered) if name not in taken)
+
+    def _open_port(self, listed: _Listed, source: str) -> bool:
+        def open_it(port: Any) -> None:
+            indices = [index for index, name in enumerate(port.get_ports()) if name == listed.name]
+            port.open_port(indices[listed.place], "in")
+
+        if error := self._connect(listed, source, open_it):
+            cause = f"will not open ({error}); another program may hold it; retrying; {WAY_ROUND}"
+        self._post(self._service.report, source, not error, cause if error else "connected")
+        return not error
 
     def _open_virtual(self) -> None:
-        if self._connect(VIRTUAL, "midi virtual port", lambda port: port.open_virtual_port(VIRTUAL)):
-            self._post(self._service.report, "midi virtual port", True, f"a DAW can send to {CLIENT}:{VIRTUAL}")
+        error = self._connect(_Listed(VIRTUAL), VIRTUAL_SOURCE, lambda port: port.open_virtual_port(own_name(VIRTUAL)))
+        if not error:
+            state = f"a DAW can send to {CLIENT}:{VIRTUAL}"
+        elif sys.platform == "win32":
+            state = f"Windows has no virtual ports; {WAY_ROUND}"
+        else:
+            state = f"could not be made ({error}); {WAY_ROUND}"
+        self._post(self._service.report, VIRTUAL_SOURCE, not error, state)
 
-    def _connect(self, name: str, source: str, open_it: Callable[[Any], None]) -> bool:
+    def _connect(self, listed: _Listed, source: str, open_it: Callable[[Any], None]) -> Exception | None:
         port = None
         try:
             port = self._system.new_input()
@@ -96,19 +139,9 @@ class MidiInputs:
         except Exception as error:  # Each driver raises its own kinds.
             if port:
                 port.delete()
-            if name == VIRTUAL:
-                cause = "Windows has no virtual ports" if sys.platform == "win32" else f"could not be made ({error})"
-            else:
-                cause = f"will not open ({error}); another program may hold it; retrying"
-            self._post(
-                self._service.report,
-                source,
-                False,
-                f"{cause}; a loopback driver such as loopMIDI, or OSC, gets round that",
-            )
-            return False
-        self._open[name] = _Open(port, source)
-        return True
+            return error
+        self._open[listed] = _Open(port, source)
+        return None
 
     def _poll(self) -> None:
         scanned = time.monotonic()
@@ -129,12 +162,17 @@ class MidiInputs:
             while message := source.port.get_message():
                 heard += [] if self._system.is_echo(message[0]) else source.parser.parse(message[0])
             if heard:
-                source.channels.update(event.channel for event in heard if isinstance(event, Note | Control))
                 self._post(self._deliver, heard, source.source)
 
     def _deliver(self, heard: list[Event], source: str) -> None:
-        for event in heard:
-            self._service.take(event, source)
+        if source not in self._inlets:
+            self._inlets[source] = Inlet(self._service, source)
+        self._inlets[source].offer(heard, BYTES_PER_EVENT * len(heard))
+
+    def _lose(self, source: str) -> None:
+        if source in self._inlets:
+            self._inlets[source].leave()
+        self._service.report(source, False, "lost; waiting for it to come back")
 
     def _post(self, callback: Callable[..., None], *arguments: Any) -> None:
         self._loop.call_soon_threadsafe(callback, *arguments)

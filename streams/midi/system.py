@@ -3,15 +3,15 @@
 import contextlib
 import math
 import os
-import re
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from listener.errors import InputError
+from streams.midi.names import CLIENT
 
-CLIENT = "music-listener"
 ECHO_S = 0.5
 
 
@@ -29,26 +29,12 @@ def _hushed() -> Iterator[None]:
         os.close(saved)
 
 
-def stable_name(name: str) -> str:
-    """A port's name without the numbers that ALSA and Windows put at its end, which change at each plug-in."""
-    return re.sub(r" \d+:\d+$", "", name) if sys.platform != "win32" else re.sub(r" \d+$", "", name)
-
-
-def choose(wanted: str, names: list[str]) -> str | None:
-    """The port that a user's name means, or None if it is not plugged in."""
-    stable = stable_name(wanted).lower()
-    found = (
-        [name for name in names if name == wanted]
-        or [name for name in names if stable_name(name).lower() == stable]
-        or [name for name in names if stable in name.lower()]
-    )
-    if len(found) > 1:
-        raise InputError(f"{wanted!r} could mean {' or '.join(map(repr, found))}")
-    return found[0] if found else None
-
-
 class MidiSystem:
-    """Lists ports through one long-lived client: a new one for each scan would use up ALSA's supply."""
+    """Lists ports through one long-lived client: a new one for each scan would use up ALSA's supply.
+
+    That client is made and asked on one thread. CoreMIDI tells of new devices only through the run loop of the thread
+    that made the first client, and RtMidi runs the loop of whichever thread lists the ports.
+    """
 
     def __init__(self, api: str | None = None) -> None:
         try:
@@ -62,11 +48,14 @@ class MidiSystem:
         apis = {rtmidi.get_api_name(number): number for number in rtmidi.get_compiled_api()}
         if api and api not in apis:
             raise InputError(f"no MIDI system called {api!r}; this build has {', '.join(apis)}")
+        self._scanner = ThreadPoolExecutor(1, "midi scan")
         for name in [api] if api else sorted(apis, key=lambda name: name == "jack"):
             with contextlib.suppress(rtmidi.RtMidiError, OSError), _hushed():
                 self._api, self.name = apis[name], name
-                self._probe, self._out_probe = self.new_input(), self.new_output()
+                self._probe = self._scanner.submit(self.new_input).result()
+                self._out_probe = self._scanner.submit(self.new_output).result()
                 return
+        self._scanner.shutdown()
         raise InputError(f"this machine has no working MIDI system (tried {api or ', '.join(apis)})")
 
     def new_input(self) -> Any:
@@ -78,10 +67,10 @@ class MidiSystem:
         return self._rtmidi.MidiOut(self._api, CLIENT)
 
     def inputs(self) -> list[str]:
-        return self._probe.get_ports()
+        return self._scanner.submit(self._probe.get_ports).result()
 
     def outputs(self) -> list[str]:
-        return self._out_probe.get_ports()
+        return self._scanner.submit(self._out_probe.get_ports).result()
 
     def sending(self, message: tuple[int, ...]) -> None:
         self._sent[message] = time.monotonic()
@@ -93,5 +82,6 @@ class MidiSystem:
         return time.monotonic() - self._sent.get(same, -math.inf) < ECHO_S
 
     def close(self) -> None:
+        self._scanner.shutdown()
         self._probe.delete()
         self._out_probe.delete()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
@@ -13,7 +14,37 @@ from listener.errors import InputError
 from streams.config import Mqtt, split_address
 
 FIRST_RETRY_S, LONGEST_RETRY_S, PATIENCE_S = 0.25, 3.0, 4
-MAX_QUEUED = 20_000
+MAX_PACKET_BYTES, READ_BYTES = 1 << 20, 1 << 15
+
+
+def _cut_long_packets(client: aiomqtt.Client) -> None:
+    """paho gathers a packet whole, and one may have 256 MB. Past our limit it is read a little at a time, and dropped.
+
+    What is left is still too long to be taken. Only MQTT 5 could ask the broker for this, and it would drop in silence.
+    """
+    paho = client._client
+    receive = paho._sock_recv
+
+    def receive_some(bufsize: int) -> bytes:
+        del paho._in_packet["packet"][MAX_PACKET_BYTES:]
+        return receive(min(bufsize, READ_BYTES))
+
+    paho._sock_recv = receive_some  # type: ignore[method-assign]
+
+
+def _handing_to(receive: Callable[[aiomqtt.Message], None]) -> type[asyncio.Queue]:
+    """aiomqtt's own queue is filled faster than it can be emptied, and has no limit in bytes."""
+
+    class Direct(asyncio.Queue):
+        def put_nowait(self, message: aiomqtt.Message) -> None:
+            receive(message)
+
+    return Direct
+
+
+async def until_lost(client: aiomqtt.Client) -> None:
+    """Raises MqttError when the connection is lost. No message comes this way."""
+    await anext(client.messages)
 
 
 class Broker:
@@ -23,6 +54,8 @@ class Broker:
         self.prefix = settings.prefix.rstrip("/")
         self._host, self._port = address.hostname or "", address.port or (8883 if secure else 1883)
         self.name = f"{self._host}:{self._port}"
+        # Under one name, a new connection ends the old, whose last will would otherwise land after we are back.
+        self._identifier = f"listener{secrets.token_hex(7)}"  # Every broker takes 23 letters and digits.
         self._username = settings.username or unquote(address.username or "") or None
         self._password = settings.password or unquote(address.password or "") or None
         try:
@@ -33,6 +66,7 @@ class Broker:
     async def stay_connected(
         self,
         converse: Callable[[aiomqtt.Client], Awaitable[None]],
+        receive: Callable[[aiomqtt.Message], None],
         lost: Callable[[str], None],
         will: aiomqtt.Will | None = None,
     ) -> None:
@@ -42,16 +76,18 @@ class Broker:
             client = aiomqtt.Client(
                 self._host,
                 self._port,
+                identifier=self._identifier,
                 username=self._username,
                 password=self._password,
                 tls_context=self._tls,
                 will=will,
                 keepalive=PATIENCE_S,
                 timeout=PATIENCE_S,
-                max_queued_incoming_messages=MAX_QUEUED,
+                queue_type=_handing_to(receive),
                 socket_options=[(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)],
                 logger=logging.Logger("mqtt", logging.CRITICAL),
             )
+            _cut_long_packets(client)
             try:
                 async with client:
                     retry, told = FIRST_RETRY_S, False

@@ -7,9 +7,8 @@ from collections import deque
 import aiomqtt
 
 from listener import frames, signals
-from streams import decoding
-from streams.midi_bytes import MidiParser
-from streams.mqtt.broker import Broker
+from streams.inlet import Inlet
+from streams.mqtt.broker import Broker, until_lost
 from streams.service import Batch, Service, encode
 
 PLAIN_NUMBERS: tuple[signals.Name, ...] = ("surprise", "entropy", "dre")
@@ -17,18 +16,19 @@ MAX_UNSENT, STALE_S, GREETING_S = 5000, 1.0, 1.0
 
 
 class MqttLink:
-    def __init__(self, service: Service, broker: Broker) -> None:
+    def __init__(self, service: Service, broker: Broker, takes_input: bool) -> None:
         self._service, self._broker, self.prefix = service, broker, broker.prefix
-        self._listener, self._midi = service.listener.models[0].name, MidiParser()
+        self._listener, self._takes_input = service.listener.models[0].name, takes_input
+        self._inlet = Inlet(service, "mqtt")
         self._unsent: deque[tuple[float, str, bytes | str]] = deque(maxlen=MAX_UNSENT)
-        self._waiting, self._greeting_stale = asyncio.Event(), asyncio.Event()
+        self._waiting, self._greeting_stale, self._called_offline = asyncio.Event(), asyncio.Event(), asyncio.Event()
         self.connected = False
         service.followers.append(self._forward)
 
     async def run(self) -> None:
         will = aiomqtt.Will(f"{self.prefix}/status", "offline", 1, retain=True)
         await self._broker.stay_connected(
-            self._converse, lambda cause: self._service.report("mqtt", False, cause), will
+            self._converse, self._receive, lambda cause: self._service.report("mqtt", False, cause), will
         )
 
     def publish(self, topic: str, payload: bytes | str) -> None:
@@ -47,14 +47,10 @@ class MqttLink:
                 self._greeting_stale.set()
 
     async def _converse(self, client: aiomqtt.Client) -> None:
-        await client.subscribe(f"{self.prefix}/in")
-        await self._greet(client)
-        await client.publish(f"{self.prefix}/status", "online", 1, retain=True)
-        self.connected = True
-        self._service.report("mqtt", True, f"connected to {self._broker.name}; events are read from {self.prefix}/in")
         try:
+            await self._introduce(client)
             async with asyncio.TaskGroup() as tasks:
-                for job in (self._read, self._write, self._keep_greeting):
+                for job in (until_lost, self._write, self._keep_greeting, self._stay_online):
                     tasks.create_task(job(client))
         except asyncio.CancelledError:
             with contextlib.suppress(aiomqtt.MqttError):  # A clean goodbye does not send the last will.
@@ -63,14 +59,35 @@ class MqttLink:
         finally:
             self.connected = False
             self._unsent.clear()
+            self._inlet.leave()
 
-    async def _read(self, client: aiomqtt.Client) -> None:
-        async for message in client.messages:
-            if message.retain:
-                self._service.refuse("mqtt", "a retained message is from the past, and was dropped")
-                continue
-            for decoded in decoding.from_message(bytes(message.payload), self._midi):
-                self._service.take(decoded, "mqtt")
+    async def _introduce(self, client: aiomqtt.Client) -> None:
+        topics = ("status", "in") if self._takes_input else ("status",)
+        await client.subscribe([(f"{self.prefix}/{topic}", 0) for topic in topics])
+        await self._greet(client)
+        await client.publish(f"{self.prefix}/status", "online", 1, retain=True)
+        self.connected = True
+        door = (
+            f"events are read from {self.prefix}/in"
+            if self._takes_input
+            else f"{self.prefix}/in is closed; --mqtt-input on lets anyone at the broker play"
+        )
+        self._service.report("mqtt", True, f"connected to {self._broker.name}; {door}")
+
+    def _receive(self, message: aiomqtt.Message) -> None:
+        if message.topic.value == f"{self.prefix}/status":
+            if message.payload == b"offline" and not message.retain:
+                self._called_offline.set()
+        elif message.retain:
+            self._service.refuse("mqtt", "a retained message is from the past, and was dropped")
+        elif self._takes_input:
+            self._inlet.offer_message(bytes(message.payload))
+
+    async def _stay_online(self, client: aiomqtt.Client) -> None:
+        """After a power cut, the last will of the run before may land when this one is already up."""
+        while await self._called_offline.wait():
+            self._called_offline.clear()
+            await client.publish(f"{self.prefix}/status", "online", 1, retain=True)
 
     async def _write(self, client: aiomqtt.Client) -> None:
         while await self._waiting.wait():

@@ -8,7 +8,7 @@ import msgspec
 from listener import frames
 from streams.hub import Hub
 from streams.logs import log
-from streams.mqtt.broker import Broker
+from streams.mqtt.broker import Broker, until_lost
 
 _frame, _greeting = msgspec.json.Decoder(frames.Frame).decode, msgspec.json.Decoder(list[frames.Frame]).decode
 MAX_STANDING = 64
@@ -23,7 +23,7 @@ class Relay:
         self.counts = {"frames": 0}
 
     async def run(self) -> None:
-        await self._broker.stay_connected(self._converse, self._lose)
+        await self._broker.stay_connected(self._converse, self._receive, self._lose)
 
     def now(self) -> float:
         return time.perf_counter() - self._origin
@@ -46,20 +46,22 @@ class Relay:
 
     async def _converse(self, client: aiomqtt.Client) -> None:
         await client.subscribe([(f"{self._broker.prefix}/{topic}", 0) for topic in ("greeting", "status", "frames/+")])
-        async for message in client.messages:
-            topic, data = message.topic.value.removeprefix(f"{self._broker.prefix}/"), bytes(message.payload)
-            try:
-                if topic == "greeting":
-                    self._greet(_greeting(data))
-                elif topic == "status" and data == b"online":
-                    log.info("mqtt: relaying %s from %s", self._broker.prefix, self._broker.name)
-                    self._online = True
-                elif topic == "status":
-                    self._lose("the service is offline")
-                elif not message.retain:
-                    self._forward(_frame(data.decode()), data)
-            except (ValueError, RecursionError) as error:
-                log.warning("mqtt: ignored a message on %.80r: %.200s", topic, error)
+        await until_lost(client)
+
+    def _receive(self, message: aiomqtt.Message) -> None:
+        topic, data = message.topic.value.removeprefix(f"{self._broker.prefix}/"), bytes(message.payload)
+        try:
+            if topic == "greeting":
+                self._greet(_greeting(data))
+            elif topic == "status" and data == b"online":
+                log.info("mqtt: relaying %s from %s", self._broker.prefix, self._broker.name)
+                self._online = True
+            elif topic == "status":
+                self._lose("the service is offline")
+            elif not message.retain:
+                self._forward(_frame(data.decode()), data)
+        except (ValueError, RecursionError) as error:
+            log.warning("mqtt: ignored a message on %.80r: %.200s", topic, error)
 
     def _greet(self, greeting: list[frames.Frame]) -> None:
         hello, *expectations = greeting

@@ -2,30 +2,63 @@
 
 import asyncio
 import fnmatch
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from listener.errors import InputError, nearest
-from listener.events import Event, Note, whole
+from listener.events import Event, Note, Reset, whole
 from streams import decoding
 from streams.config import OscMap, Preset
+from streams.midi_bytes import DATA_BYTES, EXCLUSIVE
 
 OWN = {f"/{kind}": kind for kind in decoding.KINDS}
 PRESETS = {
     "tidal": re.compile(r"/dirt/play"),
     "ableton": re.compile(r"/(Note|Velocity)(\d{1,2})"),
-    "osmid": re.compile(r"/midi/.+/\d+/(\d{1,2})/(\w+)"),
-    "notochord": re.compile(r"/notochord/feed"),
+    # Messages of the whole system, such as the clock's, have no channel.
+    "osmid": re.compile(r"/midi/(.{1,90}?/\d{1,9})(?:/(\d{1,2}))?/(\w+)"),
+    "notochord": re.compile(r"/notochord/(feed|reset)"),
 }
 TIDAL_OCTAVE = 5
 PAIRING_S = 0.01
-NOTOCHORD_DRUMS = 128
+NOTOCHORD_DRUMS = {*range(129, 257), *range(289, 321)}
+OSMID_STATUSES = {
+    "note_off": 0x80,
+    "note_on": 0x90,
+    "control_change": 0xB0,
+    "program_change": 0xC0,
+    "song_position": 0xF2,
+    "clock": 0xF8,
+    "start": 0xFA,
+    "continue": 0xFB,
+    "stop": 0xFC,
+}
+
+
+def _number(fields: dict[str, Any], name: str, low: int, high: int, default: float = 0) -> float:
+    """Checked, but not yet rounded."""
+    whole(name, fields.get(name, default), low, high)
+    return fields.get(name, default)
+
+
+def _tidal_pitch(fields: dict[str, Any]) -> float | None:
+    """SuperDirt works each of these out from the next, unless it is given."""
+    if "freq" in fields:
+        return 69 + 12 * math.log2(_number(fields, "freq", 8, 13_000) / 440)
+    if "midinote" in fields:
+        return fields["midinote"]
+    for name in ("note", "n"):
+        if name in fields:
+            return _number(fields, name, -127, 127) + 12 * _number(fields, "octave", 0, 10, TIDAL_OCTAVE)
+    return None
 
 
 class OscMaps:
     def __init__(self, maps: Sequence[OscMap], presets: Sequence[Preset], later: Callable[[Event], None]) -> None:
         self._maps, self._presets, self._later = maps, presets, later
+        self._decoder = decoding.Decoder()
         self._pitches: dict[str, int | None] = {}
         self._halves: dict[str, dict[str, Any]] = {}
 
@@ -57,27 +90,29 @@ class OscMaps:
 
     def _tidal(self, arguments: list[Any]) -> Event | None:
         fields = dict(zip(map(str, arguments[::2]), arguments[1::2], strict=False))
-        if "note" not in fields and "n" not in fields:
-            return None
-        step = whole("note", fields.get("note", fields.get("n")), -127, 127)
-        return Note(step + 12 * whole("octave", fields.get("octave", TIDAL_OCTAVE), 0, 10))
+        pitch: Any = _tidal_pitch(fields)
+        return None if pitch is None else Note(pitch, channel=1 + whole("midichan", fields.get("midichan", 0), 0, 15))
 
-    def _osmid(self, arguments: list[Any], channel: str, kind: str) -> Event | None:
-        if kind not in ("note_on", "note_off", "control_change"):
+    def _osmid(self, arguments: list[Any], device: str, channel: str | None, kind: str) -> Event | None:
+        """It passes on a device's MIDI messages, which are put together again here."""
+        if kind not in OSMID_STATUSES:
             return None
-        if len(arguments) != 2:
-            raise InputError(f"osmid's {kind} takes two numbers")
-        if kind == "control_change":
-            return decoding.from_arguments("control", [*arguments, int(channel)])
-        return Note(
-            arguments[0], whole("velocity", arguments[1], 0, 127) * (kind == "note_on"), int(channel), releases=True
-        )
+        status = OSMID_STATUSES[kind]
+        size = DATA_BYTES.get(status, 0)
+        if size and len(arguments) != size:
+            raise InputError(f"osmid's {kind} takes {size} numbers, not {len(arguments)}")
+        if status < EXCLUSIVE:
+            status += whole("channel", int(channel or 0), 1, 16) - 1
+        data = [whole(f"osmid's {kind}", value, 0, 127) for value in arguments[:size]]
+        return next(iter(self._decoder.midi([status, *data], device)), None)
 
-    def _notochord(self, arguments: list[Any]) -> Event:
+    def _notochord(self, arguments: list[Any], action: str) -> Event:
+        if action == "reset":
+            return Reset()
         if len(arguments) != 4:
             raise InputError("/notochord/feed takes an instrument, a pitch, a time and a velocity")
         instrument = whole("instrument", arguments[0], 0, 1024)
-        channel = 10 if NOTOCHORD_DRUMS < instrument <= 2 * NOTOCHORD_DRUMS else 1
+        channel = 10 if instrument in NOTOCHORD_DRUMS else 1
         return Note(arguments[1], whole("velocity", arguments[3], 0, 127), channel, instrument)
 
     def _ableton(self, arguments: list[Any], field: str, voice: str) -> Event | None:

@@ -4,6 +4,7 @@ python-osc reads single messages. Bundles are walked here, since it loops for ev
 it would misread (a missing argument, an unknown type) is refused first.
 """
 
+import itertools
 import struct
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from pythonosc.osc_message import OscMessage, ParseError
 from listener.errors import InputError
 
 BUNDLE = b"#bundle\0"
-MAX_DEPTH, MAX_MESSAGES = 8, 1024
+MAX_DEPTH, MAX_MESSAGES, MAX_MESSAGE_BYTES = 8, 1024, 8192
 NTP_TO_UNIX_S = 2_208_988_800
 SIZES = dict.fromkeys(b"ifrm", 4) | dict.fromkeys(b"dht", 8) | dict.fromkeys(b"TFN[]", 0)
 
@@ -23,20 +24,21 @@ class Message(NamedTuple):
     arguments: list[Any]
     due: float | None = None
     """The Unix time of the bundle's tag, unless that means "at once"."""
+    size: int = 0
 
 
-def messages(packet: bytes) -> list[Message | InputError]:
+def messages(packet: bytes) -> Iterator[Message | InputError]:
+    """Each is read only when it is asked for, since a full bundle takes too long to read in one go."""
+    found = list(itertools.islice(_elements(packet, None, 1), MAX_MESSAGES + 1))
+    if len(found) > MAX_MESSAGES:
+        found = [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages")]
+    return (element if isinstance(element, InputError) else _message(*element) for element in found)
+
+
+def _elements(packet: bytes, due: float | None, depth: int) -> Iterator[tuple[bytes, float | None] | InputError]:
     if not packet.startswith(BUNDLE):
-        return [_message(packet, None)]
-    found: list[Message | InputError] = []
-    for message in _bundle(packet, 1):
-        found.append(message)
-        if len(found) > MAX_MESSAGES:
-            return [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages")]
-    return found
-
-
-def _bundle(packet: bytes, depth: int) -> Iterator[Message | InputError]:
+        yield packet, due
+        return
     if len(packet) < 16 or depth > MAX_DEPTH:
         yield InputError(
             "an OSC bundle is cut short" if len(packet) < 16 else f"OSC bundles may nest at most {MAX_DEPTH} deep"
@@ -51,8 +53,7 @@ def _bundle(packet: bytes, depth: int) -> Iterator[Message | InputError]:
         if size <= 0 or position > len(packet):
             yield InputError(f"an OSC bundle has an element of impossible size {size}")
             return
-        element = packet[position - size : position]
-        yield from _bundle(element, depth + 1) if element.startswith(BUNDLE) else [_message(element, due)]
+        yield from _elements(packet[position - size : position], due, depth + 1)
 
 
 def _after_text(packet: bytes, position: int) -> int:
@@ -88,8 +89,10 @@ def _message(packet: bytes, due: float | None) -> Message | InputError:
     if not packet.startswith(b"/"):
         start = packet[:24].partition(b"\0")[0].decode("ascii", "replace")
         return InputError(f"not an OSC message: an address starts with a slash, as in /note, but this starts {start!r}")
+    if len(packet) > MAX_MESSAGE_BYTES:
+        return InputError(f"an OSC message may have at most {MAX_MESSAGE_BYTES} bytes")
     try:
         message = OscMessage(_checked(packet))
     except (ParseError, ValueError, OverflowError) as error:
         return InputError(f"malformed OSC message: {error}")
-    return Message(message.address, message.params, due)
+    return Message(message.address, message.params, due, len(packet))

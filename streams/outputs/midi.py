@@ -7,7 +7,8 @@ from typing import Any
 
 from listener.errors import InputError
 from streams.config import Output
-from streams.midi.system import MidiSystem, choose
+from streams.midi.names import choose, own_name
+from streams.midi.system import MidiSystem
 from streams.service import Service
 
 RESCAN_S, STALE_S = 1.0, 0.5
@@ -80,9 +81,10 @@ class MidiOut:
         if self._port is None:
             port = self._system.new_output()
             try:
-                port.open_virtual_port("virtual output") if name == VIRTUAL else port.open_port(
-                    port.get_ports().index(name), "out"
-                )
+                if name == VIRTUAL:
+                    port.open_virtual_port(own_name("virtual output"))
+                else:
+                    port.open_port(port.get_ports().index(name), "out")
             except Exception:
                 port.delete()
                 raise

@@ -1,6 +1,7 @@
 """Who may connect, and who may play."""
 
 import ipaddress
+import re
 import secrets
 import socket
 from urllib.parse import parse_qs, urlsplit
@@ -10,7 +11,7 @@ from websockets.http11 import Request
 from listener.errors import InputError
 from streams.config import Config, split_address
 
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+PROXY_HEADER = re.compile(r"forwarded|^via$|-(real|client|connecting)-ip$|^x-original-|^cdn-loop$", re.IGNORECASE)
 
 
 def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
@@ -38,9 +39,13 @@ def _origin(text: str) -> str:
 class Access:
     def __init__(self, config: Config) -> None:
         self.open_to_network = not is_loopback(config.host)
-        self.token = config.token or (secrets.token_urlsafe(16) if self.open_to_network else None)
         self._origins = set(map(_origin, config.allow_origins))
         self._names = {urlsplit(origin).hostname for origin in self._origins}
+        # A page from elsewhere may come through a proxy, whose visitors can look just like this machine's programs.
+        reachable = self.open_to_network or not all(is_loopback(name or "") for name in self._names)
+        self.token = config.token or (secrets.token_urlsafe(16) if reachable else None)
+        opened = config.mqtt and config.mqtt.input
+        self.broker_may_play = self.token is None if opened is None else bool(opened)
         if self.open_to_network:
             name = socket.gethostname().lower()
             self._names |= {config.host.lower(), name, f"{name.partition('.')[0]}.local"}
@@ -61,9 +66,7 @@ class Access:
     def controls(self, request: Request) -> bool:
         """Without a token only this machine's own programs may play, and a proxy's visitors are not those."""
         if self.token is None:
-            return is_loopback(self._host_name(request)) and not any(
-                header in request.headers for header in PROXY_HEADERS
-            )
+            return is_loopback(self._host_name(request)) and not any(map(PROXY_HEADER.search, request.headers))
         offered = [header.removeprefix("Bearer ") for header in request.headers.get_all("Authorization")]
         offered += parse_qs(request.path.partition("?")[2]).get("token", [])
         return any(secrets.compare_digest(token.encode(errors="replace"), self.token.encode()) for token in offered[:2])

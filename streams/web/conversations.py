@@ -1,6 +1,7 @@
 """What a websocket client may say: events and files if it has control, and only pings if it watches."""
 
 import asyncio
+import itertools
 import re
 import time
 from collections.abc import Callable
@@ -12,13 +13,10 @@ from websockets.frames import CloseCode
 
 from listener import frames
 from listener.errors import InputError
-from listener.events import Note
-from streams import decoding
-from streams.files import check_length
-from streams.files.smf import read_midi
+from streams import dropped_file
 from streams.hub import Subscriber
+from streams.inlet import Inlet
 from streams.limits import Allowance
-from streams.midi_bytes import MidiParser
 from streams.web.backend import Backend
 
 if TYPE_CHECKING:
@@ -68,41 +66,27 @@ class Stage:
         from streams.player import Player  # A relay has no use for the listener, or for the time that it takes to load.
 
         self._service, self.player = service, Player(service)
+        self._numbers = itertools.count(1)
+        self._reading_file = asyncio.Lock()
 
     async def listen_to(self, connection: ServerConnection, answer: Reply) -> None:
-        midi = MidiParser()
-        held: dict[tuple[int, int, int], Note] = {}
+        inlet = Inlet(self._service, SOURCE, f"{SOURCE} {next(self._numbers)}")
         try:
             async for message in connection:
                 if _is_ping(message):
                     answer(None)
-                elif message[:4] == b"MThd":
-                    await self._play(message)  # type: ignore[arg-type]
+                    await asyncio.sleep(0)
+                elif isinstance(message, bytes) and message.startswith(b"MThd"):
+                    await self._play(message)
                 else:
-                    for decoded in decoding.from_message(message, midi):
-                        self._service.take(decoded, SOURCE)
-                        _keep_track(decoded, held)
-                        await asyncio.sleep(0)  # Other inputs get their turn, and a flood backs up to its sender.
-                await asyncio.sleep(0)
+                    inlet.offer_message(message)
+                    await inlet.idle.wait()  # So a flood backs up to its sender, and nothing is lost.
         finally:
-            for note in held.values():
-                self._service.take(msgspec.structs.replace(note, velocity=0), SOURCE)
+            inlet.leave()
 
     async def _play(self, data: bytes) -> None:
         try:
-            piece = await asyncio.to_thread(read_midi, "a dropped file", data)
-            check_length(piece)
+            async with self._reading_file:
+                self.player.play([(dropped_file.TITLE, await dropped_file.read(data))])
         except InputError as error:
             self._service.refuse(SOURCE, f"the dropped file: {error}")
-        else:
-            self.player.play([(piece.name, piece)])
-
-
-def _keep_track(decoded: decoding.Decoded, held: dict[tuple[int, int, int], Note]) -> None:
-    """A client that promised releases and then vanishes must leave no key down."""
-    if type(decoded) is Note:
-        key = decoded.pitch, decoded.channel, decoded.part
-        if not decoded.velocity:
-            held.pop(key, None)
-        elif decoded.releases and len(held) < 256:
-            held[key] = decoded

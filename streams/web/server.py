@@ -1,5 +1,6 @@
 """HTTP requests and websocket handshakes."""
 
+import asyncio
 import contextlib
 import functools
 import logging
@@ -34,7 +35,8 @@ CONTENT_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/c
 # No other site may frame the page, which could trick the operator into clicking its controls.
 PAGE_POLICY = "default-src 'self'; frame-ancestors 'self'"
 SEND_BUFFER_BYTES = 1 << 16  # A larger one hides seconds of stale frames from the check for stalled subscribers.
-MAX_CONNECTIONS, MAX_PER_ADDRESS, KEPT_FOR_CONTROL = 4000, 200, 16
+MAX_PER_ADDRESS, KEPT_FOR_CONTROL, KEPT_FOR_REQUESTS = 200, 16, 34
+MAX_CONNECTIONS = min(4000, sockets.most_open() - KEPT_FOR_CONTROL - KEPT_FOR_REQUESTS)
 
 
 def _response(
@@ -119,17 +121,37 @@ class Site:
             self._by_address -= Counter([address])
 
 
+def _counted_connections(limit: int) -> type[ServerConnection]:
+    """A socket counts from the moment it is accepted, whether or not it ever asks for anything."""
+    opened: set[ServerConnection] = set()
+
+    class Counted(ServerConnection):
+        def connection_made(self, transport: asyncio.BaseTransport) -> None:
+            super().connection_made(transport)
+            opened.add(self)
+            if len(opened) > limit:
+                self.transport.abort()
+
+        def connection_lost(self, exc: Exception | None) -> None:
+            opened.discard(self)
+            super().connection_lost(exc)
+
+    return Counted
+
+
 @contextlib.asynccontextmanager
 async def listen(site: Site, host: str, port: int) -> AsyncIterator[list[str]]:
     """Yields the addresses that it listens on."""
     endpoints = sockets.bind(host, port, socket.SOCK_STREAM, "--port")
     quiet = logging.Logger("websockets", logging.CRITICAL)  # It logs a traceback for every port scan.
+    counted = _counted_connections(sockets.most_open())
     async with contextlib.AsyncExitStack() as stack:
         for endpoint in endpoints:
             server = serve(
                 site.converse,
                 sock=endpoint,
                 process_request=site.route,
+                create_connection=counted,
                 compression=None,
                 max_size=conversations.MAX_FILE_BYTES,
                 max_queue=4,
