@@ -39,12 +39,7 @@ def _read(path: Path) -> list[Piece]:
         raise InputError("it is a folder; name the files in it")
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"unknown kind of file; use one of {' '.join(sorted(SUFFIXES))}")
-    if path.suffix.lower() in MIDI_SUFFIXES:
-        pieces = [read_midi(str(path), path.read_bytes())]
-    else:
-        pieces = [piece for piece in read_scores(path) if len(piece.notes)]
-        if not pieces:
-            raise InputError("the score has no notes")
+    pieces = read_scores(path) if path.suffix.lower() in FORMATS else [read_midi(str(path), path.read_bytes())]
     for piece in pieces:
         check_length(piece)
     return pieces

@@ -17,6 +17,8 @@ NOTE = np.dtype(
     ]
 )
 FERMATA, STACCATO, ACCENT, LYRIC, UNRELEASED = 1, 2, 4, 8, 16
+DRUM, NOT_DRUM = 32, 64
+"""What a MIDI file has declared a note's channel to be."""
 
 # `origin` is where the bar's first beat would be; it lies before `start` in an upbeat bar.
 BAR = np.dtype(
@@ -25,6 +27,8 @@ BAR = np.dtype(
 TEMPO = np.dtype([("start", "f8"), ("seconds_per_quarter", "f8")])
 CONTROL = np.dtype([("start", "f8"), ("channel", "i2"), ("number", "i2"), ("value", "i2")])
 DEFAULT_SECONDS_PER_QUARTER = 0.5
+SILENT_BARS = 64
+"""Bars and beats are counted for this long after an onset, so that hours of silence cost nothing."""
 
 
 @dataclass
@@ -54,3 +58,11 @@ def table(rows: list, dtype: np.dtype) -> np.ndarray:
     """Rows as an array in time order. Rows that start together keep their order."""
     array = np.array([tuple(row) for row in rows], dtype=dtype)
     return array[np.argsort(array["start"], kind="stable")]
+
+
+def runs(counts: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """Runs of these lengths, end to end, up to `limit` items: each item's run, and its place in that run."""
+    ends = np.cumsum(counts)
+    items = np.arange(min(counts.sum(), limit))
+    run = np.searchsorted(ends, items, side="right")
+    return run, items - (ends - counts)[run]

@@ -9,12 +9,16 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from listener.errors import InputError
-from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, UNRELEASED, Piece, table
+from streams.files.piece import BAR, CONTROL, DRUM, NOT_DRUM, NOTE, SILENT_BARS, TEMPO, UNRELEASED, Piece, runs, table
+from streams.midi_drums import BANK_SELECT, EXCLUSIVE, PROGRAM, DrumChannels
 
 MAX_NOTES = 2_000_000
 MAX_BARS = 500_000
 META, TRACK_NAME, END_OF_TRACK, SET_TEMPO, TIME_SIGNATURE, KEY_SIGNATURE = 0xFF, 0x03, 0x2F, 0x51, 0x58, 0x59
+DRUM_MARKS = {None: 0, True: DRUM, False: NOT_DRUM}
 SYSTEM_DATA_BYTES = {0xF1: 1, 0xF2: 2, 0xF3: 1}
 
 
@@ -24,6 +28,8 @@ class _Contents:
 
     notes: list[list] = field(default_factory=list)
     controls: list[tuple] = field(default_factory=list)
+    setup: list[tuple[int, int, bytes]] = field(default_factory=list)
+    """The messages that may declare drums."""
     tempos: list[tuple] = field(default_factory=list)
     meters: dict[int, tuple[int, int]] = field(default_factory=lambda: {0: (4, 4)})
     keys: list[tuple[int, int, int]] = field(default_factory=list)
@@ -99,6 +105,7 @@ def _messages(data: bytes, tick: int, warnings: set[str]) -> Iterator[tuple[int,
                     return
             elif status in (0xF0, 0xF7):
                 size, position = _quantity(data, position)
+                yield tick, status, data[position : position + size]
             else:
                 warnings.add("system messages that do not belong in a file were ignored")
                 size = SYSTEM_DATA_BYTES.get(status, 0)
@@ -126,6 +133,8 @@ def _read_track(data: bytes, tick: int, contents: _Contents) -> int:
             contents.controls.append((tick, channel, body[0], body[1]))
         elif status == META:
             _read_meta(tick, body[0], body[1:], contents)
+        if kind == PROGRAM or status == EXCLUSIVE or (kind == 0xB0 and body[0] == BANK_SELECT):
+            contents.setup.append((tick, status, body))
     return tick
 
 
@@ -150,18 +159,41 @@ def _read_meta(tick: int, kind: int, body: bytes, contents: _Contents) -> None:
             contents.warnings.add("an impossible key signature was ignored")
 
 
-def _bars(contents: _Contents, ticks_per_quarter: float) -> list[tuple]:
-    last = max(contents.end, max((note[0] for note in contents.notes), default=0) + 1)
-    changes = sorted(tick for tick in contents.meters if tick < last)
-    sharps = min(contents.keys, default=(0, 0, 0))[1]
-    rows: list[tuple] = []
-    for begin, end in zip(changes, [*changes[1:], last], strict=True):
-        numerator, denominator = contents.meters[begin]
-        start, stop = begin / ticks_per_quarter, end / ticks_per_quarter
-        while start < stop and len(rows) < MAX_BARS:
-            rows.append((start, start, len(rows) + 1, numerator, denominator, sharps))
-            start += 4 * numerator / denominator
-    return rows
+def _mark_drums(notes: np.ndarray, setup: list[tuple[int, int, bytes]]) -> None:
+    """A declaration holds for its channel in every track, from its own tick on."""
+    drums = DrumChannels()
+    changes: defaultdict[int, list[tuple[int, int]]] = defaultdict(lambda: [(-1, 0)])
+    for tick, status, body in sorted(setup, key=lambda message: message[0]):
+        drums.read(status, body)
+        for channel in range(1, 17) if status == EXCLUSIVE else [(status & 0x0F) + 1]:
+            mark = DRUM_MARKS[drums.declared(channel)]
+            if mark != changes[channel][-1][1]:
+                changes[channel].append((tick, mark))
+    for channel, rows in changes.items():
+        (ticks, marks), played = np.array(rows).T, notes["channel"] == channel
+        notes["marks"][played] |= marks[np.searchsorted(ticks, notes["start"][played], side="right") - 1]
+
+
+def _bars(contents: _Contents, onsets: np.ndarray, ticks_per_quarter: float) -> np.ndarray:
+    """Those of long silences are left out, but counted."""
+    last = max(contents.end, onsets.max(initial=0) + 1)
+    changes = np.array(sorted(tick for tick in contents.meters if tick < last))
+    numerators, denominators = np.array([contents.meters[tick] for tick in changes.tolist()]).T
+    lengths = ticks_per_quarter * 4 * numerators / denominators
+    firsts = np.append(0, np.ceil(np.diff(changes, append=last) / lengths).astype(int).cumsum())
+    section = np.searchsorted(changes, onsets, side="right") - 1
+    struck = np.unique(np.append(0, firsts[section] + (onsets - changes[section]) // lengths[section])).astype(int)
+    counts = np.minimum(np.diff(struck, append=firsts[-1]), SILENT_BARS)
+    run, step = runs(counts, MAX_BARS)
+    index = struck[run] + step
+    section = np.searchsorted(firsts, index, side="right") - 1
+    bars = np.zeros(len(index), BAR)
+    bars["start"] = bars["origin"] = (
+        changes[section] + (index - firsts[section]) * lengths[section]
+    ) / ticks_per_quarter
+    bars["number"], bars["numerator"], bars["denominator"] = index + 1, numerators[section], denominators[section]
+    bars["sharps"] = min(contents.keys, default=(0, 0, 0))[1]
+    return bars
 
 
 def _piece(name: str, contents: _Contents, division: int) -> Piece:
@@ -171,13 +203,15 @@ def _piece(name: str, contents: _Contents, division: int) -> Piece:
     unit = (29.97 if frames_per_second == 29 else frames_per_second) * (division & 0xFF) if timecode else division
     notes, controls = table(contents.notes, NOTE), table(contents.controls, CONTROL)
     tempos = table([(0, 1.0)] if timecode else contents.tempos, TEMPO)
+    _mark_drums(notes, contents.setup)
+    bars = table([], BAR) if timecode else _bars(contents, notes["start"], unit)
     for column in (notes["start"], notes["end"], controls["start"], tempos["start"]):
         column /= unit
     _, sharps, minor = min(contents.keys, default=(0, 0, 0))
     return Piece(
         name=name,
         notes=notes,
-        bars=table([] if timecode else _bars(contents, unit), BAR),
+        bars=bars,
         tempos=tempos,
         controls=controls,
         parts=[part or f"track {index + 1}" for index, part in enumerate(contents.parts)],

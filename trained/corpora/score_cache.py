@@ -1,4 +1,4 @@
-"""Parsed scores kept on disk, because music21 takes up to seconds for each. The cache can be deleted at any time."""
+"""Parsed scores kept on disk, because reading takes up to seconds for each. The cache can be deleted at any time."""
 
 import contextlib
 import hashlib
@@ -12,7 +12,8 @@ import platformdirs
 from streams import files
 from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece
 
-VERSION = 1
+VERSION = 2
+"""Raise it whenever a score would be read differently. Historical listeners are then built again too."""
 TABLES = {"notes": NOTE, "bars": BAR, "tempos": TEMPO, "controls": CONTROL}
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from listener.melody import line
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from trained.corpora.score_cache import cache_folder
+from trained.corpora import score_cache
 from trained.store import model_file
 from trained.store.model_file import Card
 
@@ -36,7 +36,7 @@ RECIPES = {
 
 
 def path_of(name: str) -> Path:
-    return cache_folder() / f"listeners-{model_file.FORMAT}" / f"{name}.safetensors"
+    return score_cache.cache_folder() / f"listeners-{model_file.FORMAT}-{score_cache.VERSION}" / f"{name}.safetensors"
 
 
 def card_of(name: str) -> Card:
