@@ -121,9 +121,7 @@ def test_a_flood_is_counted_but_does_not_fill_the_log(served):
         client.next("note")
         metrics = served.get("metrics")[1]
     values = {
-        sample.name: sample.value
-        for family in text_string_to_metric_families(metrics)
-        for sample in family.samples
+        sample.name: sample.value for family in text_string_to_metric_families(metrics) for sample in family.samples
     }
     assert (values["listener_refusals_total"], values["listener_events_total"], values["listener_up"]) == (3000, 1, 1)
     assert 10 < served.output.count("refused") < 60
