@@ -1,0 +1,67 @@
+"""Outages that the broker does not see at once."""
+
+import asyncio
+import contextlib
+
+import pytest
+
+from streams.config import Mqtt
+from tests.broker import Mosquitto
+from tests.in_process import running, until
+
+
+@pytest.fixture
+def broker(program, tmp_path):
+    program("mosquitto")
+    with Mosquitto(tmp_path) as started:
+        yield started
+
+
+@contextlib.asynccontextmanager
+async def cable_to(broker):
+    """Yields a url and, for each connection, our end and the broker's. Closing one end leaves the other open."""
+    ends = []
+
+    async def copy(reader, writer):
+        with contextlib.suppress(OSError):
+            while data := await reader.read(65536):
+                writer.write(data)
+
+    async def join(our_reader, ours):
+        brokers_reader, brokers = await asyncio.open_connection("127.0.0.1", broker.port)
+        ends.append((ours, brokers, brokers_reader))
+        await asyncio.gather(copy(our_reader, brokers), copy(brokers_reader, ours))
+
+    server = await asyncio.start_server(join, "127.0.0.1", 0)
+    yield f"mqtt://127.0.0.1:{server.sockets[0].getsockname()[1]}", ends
+    server.close()
+    for ours, brokers, _ in ends:
+        ours.close(), brokers.close()
+
+
+def is_connected(live):
+    return any(status.source == "mqtt" and status.ok for status in live.service.hello(False).statuses)
+
+
+async def test_a_new_connection_ends_the_old_one_and_its_keys_are_let_go(broker):
+    async with cable_to(broker) as (url, ends), running(mqtt=Mqtt(url)) as live:
+        await until(lambda: is_connected(live))
+        with broker.client("nothing") as client:
+            client.publish("listener/in", bytes([0xB0, 64, 127, 0x90, 60, 80]))
+            await until(live.struck)
+        ours, _, from_broker = ends[0]
+        ours.close()
+        await until(lambda: len(ends) == 2 and is_connected(live))
+        await asyncio.sleep(0.1)
+        assert from_broker.at_eof() and live.stopped() == [60]
+        with broker.client("listener/status") as client:
+            assert client.next().payload == b"online"
+
+
+async def test_an_earlier_runs_last_will_is_put_right(broker):
+    async with running(mqtt=Mqtt(broker.url)) as live:
+        await until(lambda: is_connected(live))
+        with broker.client("listener/status") as client:
+            client.publish("listener/status", "offline", 1, retain=True)
+            said = [(await asyncio.to_thread(client.next)).payload for _ in range(3)]
+    assert said == [b"online", b"offline", b"online"]
