@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from listener.errors import InputError
+
+Chords = TypeVar("Chords", int, np.ndarray)
 
 NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
@@ -109,6 +111,11 @@ def roman(chord: int, key: int) -> str:
 def plain(chord: int) -> int:
     """The chord without its colour. No chord, -1, stays as it is."""
     return chord if chord < PLAIN_CHORDS else 12 * (QUALITIES[chord // 12].colours or 0) + chord % 12
+
+
+def seen_from(chord: Chords, origin: Chords | int) -> Chords:
+    """The chord with its root measured from this pitch class, or from this chord's root."""
+    return chord - chord % 12 + (chord - origin) % 12
 
 
 def nearest_chord(pitch_classes: Iterable[int], root: int, among: int = PLAIN_CHORDS) -> int:

@@ -1,6 +1,7 @@
 """When the next onset will come: a distribution over waits, on a logarithmic scale so that tempo does not matter."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -12,6 +13,7 @@ RATIO_SHARES = np.array([0.48, 0.14, 0.14, 0.05, 0.05, 0.03, 0.03, 0.04, 0.04])
 _VAGUE = np.exp(-0.5 * ((np.arange(BINS) - 20) / 9) ** 2)
 VAGUE = _VAGUE / _VAGUE.sum()
 # The experts: a simple ratio of the last wait; what followed similar rhythms; any recent wait; anything at all.
+RATIO, SEQUEL, RECENT, ANYTHING = range(4)
 FIRST_TRUST = np.array([0.4, 0.3, 0.2, 0.1])
 
 
@@ -44,17 +46,18 @@ def _blur(row: np.ndarray) -> None:
     row[:] = blurred / blurred.sum()
 
 
+class TimingMemory(NamedTuple):
+    waits: np.ndarray
+    """The wait so many onsets back, as a place among the bins."""
+    likeness: np.ndarray
+    """How well the rhythm before each of those matches the present one."""
+    experts: np.ndarray
+    trust: np.ndarray
+
+
 @njit(cache=True, fastmath=True)
-def _hear(
-    place: float,
-    count: int,
-    waits: np.ndarray,
-    likeness: np.ndarray,
-    experts: np.ndarray,
-    trust: np.ndarray,
-    mixed: np.ndarray,
-) -> None:
-    """`waits[k]` is the wait k onsets back, and `likeness[k]` how well the rhythm before it matches the present one."""
+def _hear(memory: TimingMemory, place: float, count: int, mixed: np.ndarray) -> None:
+    waits, likeness, experts, trust = memory
     if count:
         credit = trust * experts[:, int(place + 0.5)]
         trust[:] = 0.93 * trust + 0.06 * credit / credit.sum() + 0.01 * FIRST_TRUST
@@ -62,18 +65,18 @@ def _hear(
     for back in range(known - 1, 0, -1):
         waits[back] = waits[back - 1]
     waits[0] = place
-    experts[:3] = 1e-6
+    experts[:ANYTHING] = 1e-6
     for ratio in range(len(RATIOS)):
-        _drop(experts[0], place + RATIOS[ratio], RATIO_SHARES[ratio])
+        _drop(experts[RATIO], place + RATIOS[ratio], RATIO_SHARES[ratio])
     recency = 1.0
     for back in range(known):
         if back:
             likeness[back] = 0.7 * likeness[back] + 1 / (1 + 0.5 * (waits[back] - place) ** 2)
-            _drop(experts[1], waits[back - 1], math.exp(2.5 * likeness[back]) / (back + 4))
-        _drop(experts[2], waits[back], recency)
+            _drop(experts[SEQUEL], waits[back - 1], math.exp(2.5 * likeness[back]) / (back + 4))
+        _drop(experts[RECENT], waits[back], recency)
         recency *= 0.92
-    mixed[:] = trust[3] * experts[3]
-    for expert in range(3):
+    mixed[:] = trust[ANYTHING] * experts[ANYTHING]
+    for expert in range(ANYTHING):
         _blur(experts[expert])
         mixed += trust[expert] * experts[expert]
 
@@ -84,7 +87,8 @@ class Timing:
         self.heard = 0
         self.waits = VAGUE.copy()
         """The probability of each bin for the next wait."""
-        self._state = np.zeros(REMEMBERED), np.zeros(REMEMBERED), np.tile(VAGUE, (4, 1)), FIRST_TRUST.copy()
+        experts = np.tile(VAGUE, (len(FIRST_TRUST), 1))
+        self._memory = TimingMemory(np.zeros(REMEMBERED), np.zeros(REMEMBERED), experts, FIRST_TRUST.copy())
         self._advice: np.ndarray | None = None
         self._heed = 0.7
 
@@ -92,12 +96,11 @@ class Timing:
         if self.last_onset is not None:
             place = place_of(time - self.last_onset)
             if self._advice is not None:
-                theirs, ours = (
-                    share * waits.item(int(place + 0.5))
-                    for share, waits in ((self._heed, self._advice), (1 - self._heed, self.waits))
-                )
+                nearest = int(place + 0.5)
+                theirs = self._heed * self._advice.item(nearest)
+                ours = (1 - self._heed) * self.waits.item(nearest)
                 self._heed += 0.08 * (0.03 + 0.94 * theirs / (theirs + ours) - self._heed)
-            _hear(place, self.heard, *self._state, self.waits)
+            _hear(self._memory, place, self.heard, self.waits)
             self.heard += 1
         self.last_onset = time
 

@@ -13,7 +13,8 @@ from listener.hearing import picker
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_WIDTH, PAIR_WIDTH
 from listener.melody.calibration import Calibration
 from listener.melody.features import REACH
-from listener.melody.tunes import VOTES, Tunes, closed
+from listener.melody.tune_search import VOTES
+from listener.melody.tunes import Tunes, closed
 from listener.network import LstmShape, Recurrent
 from tests.harness import ROOT, TUNE, command, heard, melody, played, write_midi
 from trained.store import catalogue

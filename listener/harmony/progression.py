@@ -5,14 +5,13 @@ from numba import njit
 
 from listener.cues import CueTable
 from listener.network import CuedLstmShape, Network, Recurrent
-from listener.theory import CHORD_TONES, CHORDS, QUALITIES
+from listener.theory import CHORD_TONES, CHORDS, QUALITIES, seen_from
 
-# Rows of the memory: this chord's tones, those of the last few and of the passage; recent roots; and the last root.
-KEPT, ADDED = (0.0, 0.6, 0.92), (1.0, 0.5, 0.25)
-ROOTS, LAST_ROOT = 3, 4
-KINDS = len(QUALITIES)
-CUES = CueTable(quality=KINDS, tones=12, recent_tones=12, passage_tones=12, recent_roots=12, last_root=12)
-WIDTH = len(CUES)
+CUES = CueTable(quality=len(QUALITIES), tones=12, recent_tones=12, passage_tones=12, recent_roots=12, last_root=12)
+AT, WIDTH = CUES.at, len(CUES)
+# Where each sum of chord tones starts, how much of it is kept at each chord, and how much of that chord is added.
+TONE_SUMS = ((AT.tones, 0.0, 1.0), (AT.recent_tones, 0.6, 0.5), (AT.passage_tones, 0.92, 0.25))
+CHROMAS = (AT.tones, AT.recent_tones, AT.passage_tones, AT.recent_roots, AT.last_root)
 
 
 class ProgressionShape(CuedLstmShape, frozen=True):
@@ -21,7 +20,8 @@ class ProgressionShape(CuedLstmShape, frozen=True):
 
 
 def memory() -> np.ndarray:
-    return np.zeros((LAST_ROOT + 1, 12))
+    """The chromas as sounded, laid out as the cues are."""
+    return np.zeros(WIDTH)
 
 
 @njit(cache=True)
@@ -29,23 +29,20 @@ def cues(chords: np.ndarray, heard: np.ndarray) -> np.ndarray:
     """A row for each chord. `heard` is a memory, which takes them in."""
     rows = np.zeros((len(chords), WIDTH), np.float32)
     for index, chord in enumerate(chords):
-        root, rows[index, chord // 12] = chord % 12, 1
+        row, root = rows[index], chord % 12
+        row[AT.quality + chord // 12] = 1
         for degree in range(12):
-            pitch = (root + degree) % 12
-            for span in range(ROOTS):
-                heard[span, pitch] = KEPT[span] * heard[span, pitch] + ADDED[span] * CHORD_TONES[chord, pitch]
-            heard[ROOTS, pitch] = 0.85 * heard[ROOTS, pitch] + 0.5 * (degree == 0)
-            for row in range(len(heard)):
-                rows[index, KINDS + 12 * row + degree] = heard[row, pitch]
-            heard[LAST_ROOT, pitch] = degree == 0
+            pitch, is_root = (root + degree) % 12, degree == 0
+            for start, kept, added in TONE_SUMS:
+                heard[start + pitch] = kept * heard[start + pitch] + added * CHORD_TONES[chord, pitch]
+            heard[AT.recent_roots + pitch] = 0.85 * heard[AT.recent_roots + pitch] + 0.5 * is_root
+            for start in CHROMAS:
+                row[start + degree] = heard[start + pitch]
+            heard[AT.last_root + pitch] = is_root
     return rows
 
 
-def seen_from(chords: np.ndarray, roots: np.ndarray | int) -> np.ndarray:
-    """The network's output unit for each chord: its quality, and its root's distance above the last."""
-    return chords - chords % 12 + (chords - roots) % 12
-
-
+# After each root, the network's output unit for each chord.
 _UNITS = [seen_from(np.arange(CHORDS), root) for root in range(12)]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from listener.cues import CueTable
-from listener.hearing import onset_cues
+from listener.hearing import rhythm_cues, tonal_cues
 from listener.hearing.picker import PickerNet
 from listener.network import CuedLstmShape, Network
 from listener.theory import PLAIN_QUALITIES
@@ -26,12 +26,12 @@ MODE, QUALITY = TONALITY_OUTPUTS["mode"], TONALITY_OUTPUTS["quality"]
 
 
 class RhythmShape(CuedLstmShape, frozen=True):
-    reads = onset_cues.RHYTHM_CUES
+    reads = rhythm_cues.RHYTHM_CUES
     says = RHYTHM_OUTPUTS
 
 
 class TonalityShape(CuedLstmShape, frozen=True):
-    reads = onset_cues.TONAL_CUES
+    reads = tonal_cues.TONAL_CUES
     says = TONALITY_OUTPUTS
 
 

@@ -1,10 +1,12 @@
-"""Cues to whether a note is melody, from the notes before it: how they lay, how hard and how long they were played."""
+"""Cues to whether a note is melody, from its onset and from the notes before it."""
 
 import numpy as np
 from numba import njit
 
 from listener.cues import CueTable
-from listener.hearing.keyboard import DOWN, LIFTED_AT
+from listener.hearing import note_memory as past
+from listener.hearing.history import LATENESS, PITCH, VELOCITY, History, Strike
+from listener.hearing.note_memory import PASSAGE, RECENT, NoteMemory
 from listener.network import bumps
 
 NOTE_CUES = CueTable(
@@ -65,156 +67,129 @@ PAIR_CUES = CueTable(
 )
 NOTE, NOTE_WIDTH, PAIR, PAIR_WIDTH = NOTE_CUES.at, len(NOTE_CUES), PAIR_CUES.at, len(PAIR_CUES)
 NEIGHBOURS = 24
-PITCH, VELOCITY, START, END, WAS_TOP = range(5)
-STILL_DOWN = -1.0
-# Tallies of finished notes, kept by pitch and by velocity. SUM is of the other of those two.
-COUNT, SUM, LENGTH, TOPS = range(4)
-SPANS_S = (3.0, 30.0)
-FIRST_AT, TIMES, LAST_LENGTH = range(3)
-LATEST = 64
-
-
-def memory() -> tuple[np.ndarray, ...]:
-    """The latest notes; tallies by pitch or velocity, span and value; and what is known of each pitch at each velocity."""
-    latest = np.zeros((LATEST, 5))
-    latest[:, START] = latest[:, END] = -1e3
-    return latest, np.zeros((2, len(SPANS_S), 128, 4), np.float32), np.zeros((128, 128, 3), np.float32)
+ELAPSED_UNITS, REGISTER_UNITS = NOTE_CUES.widths["elapsed"], NOTE_CUES.widths["register"]
 
 
 @njit(cache=True, fastmath=True)
-def _finish(
-    notes: np.ndarray,
-    time: float,
-    wait: float,
-    keys: np.ndarray,
-    latest: np.ndarray,
-    tallies: np.ndarray,
-    strikes: np.ndarray,
-) -> None:
-    """Tally the notes that have ended since the last onset."""
-    for kind in range(2):
-        for span, seconds in enumerate(SPANS_S):
-            fading, fade = tallies[kind, span].reshape(-1), np.float32(np.exp(-wait / seconds))
-            for index in range(len(fading)):
-                fading[index] = fading[index] * fade if abs(fading[index]) > 1e-6 else 0
-    for note in latest:
-        if note[END] != STILL_DOWN:
-            continue
-        pitch, velocity, restruck = int(note[PITCH]), int(note[VELOCITY]), False
-        for other in range(len(notes)):
-            restruck |= notes[other, 0] == pitch
-        if keys[DOWN, pitch] and not restruck:
-            continue
-        note[END] = keys[LIFTED_AT, pitch] if keys[LIFTED_AT, pitch] > note[START] else time
-        length = strikes[pitch, velocity, LAST_LENGTH] = (
-            np.log2(min(max(note[END] - note[START], 0.03), 4.0) / 0.3) / 1.5
-        )
-        for span in range(len(SPANS_S)):
-            for tally, other in ((tallies[0, span, pitch], velocity), (tallies[1, span, velocity], pitch)):
-                tally[COUNT] += 1
-                tally[SUM] += other
-                tally[LENGTH] += length
-                tally[TOPS] += note[WAS_TOP]
+def _within_onset(row: np.ndarray, notes: np.ndarray, index: int) -> None:
+    pitch, velocity, last = notes[index, PITCH], notes[index, VELOCITY], len(notes) - 1
+    row[NOTE.velocity_from_loudest] = (velocity - notes[:, VELOCITY].max()) / 15
+    row[NOTE.velocity_from_mean] = (velocity - notes[:, VELOCITY].mean()) / 15
+    row[NOTE.lateness] = notes[index, LATENESS] * 30
+    row[NOTE.is_top] = index == 0
+    row[NOTE.is_bottom] = index == last
+    row[NOTE.onset_size] = min(len(notes), 8) / 4
+    row[NOTE.gap_above] = min(notes[index - 1, PITCH] - pitch, 24) / 8 if index else 0
+    row[NOTE.gap_below] = min(pitch - notes[index + 1, PITCH], 24) / 8 if index < last else 0
+    for below in range(index + 1, len(notes)):
+        row[NOTE.octaves_below] += (notes[below, PITCH] - pitch) % 12 == 0
+        match = 1 / (1 + (notes[below, VELOCITY] - velocity) ** 2 / 12)
+        row[NOTE.velocity_match_below] = max(row[NOTE.velocity_match_below], match)
+
+
+@njit(cache=True, fastmath=True)
+def _against_usual(row: np.ndarray, pitch: int, velocity: int, history: History) -> None:
+    row[NOTE.pitch] = (pitch - 66) / 12
+    row[NOTE.pitch_from_usual_top] = (pitch - history.usual_top) / 10
+    bumps(row, NOTE.register, REGISTER_UNITS, (pitch - 42) / 5)
+    row[NOTE.velocity] = (velocity - 75) / 30
+    row[NOTE.velocity_from_usual] = (velocity - history.usual_velocity) / 15
+    row[NOTE.velocity_from_usual_loudest] = (velocity - history.usual_loudest) / 15
+
+
+@njit(cache=True, fastmath=True)
+def _wait(row: np.ndarray, history: History) -> None:
+    row[NOTE.log_wait] = np.log2(history.wait / 0.25) / 2
+    row[NOTE.wait_from_usual] = np.log2(history.wait) - history.usual_log_wait
+    row[NOTE.wait] = min(history.wait, 2.0)
+
+
+@njit(cache=True, fastmath=True)
+def _in_the_piece(row: np.ndarray, elapsed: float, known: np.ndarray) -> None:
+    """`known` is what is known of this pitch at this velocity."""
+    bumps(row, NOTE.elapsed, ELAPSED_UNITS, np.log2(1 + elapsed / 5))
+    row[NOTE.opening] = 1 / (1 + elapsed / 100)
+    if known[past.TIMES]:
+        row[NOTE.struck_before] = 1
+        row[NOTE.times_struck] = min(np.log(known[past.TIMES]), 3) / 2
+        row[NOTE.last_length] = known[past.LAST_LENGTH]
+        row[NOTE.first_struck_early] = 1 / (1 + (known[past.FIRST_AT] / 15) ** 2)
+        row[NOTE.since_first_struck] = min(elapsed - known[past.FIRST_AT], 60) / 40
 
 
 @njit(cache=True, fastmath=True, inline="always")
 def _alike(row: np.ndarray, start: int, tallies: np.ndarray, low: int, high: int, other: float) -> None:
-    """How many earlier notes lay in this range, and what else they had in common."""
+    """How many earlier notes lay in this range; how far `other` is from theirs; how long they were; how often on top."""
     count = total = length = tops = 0.0
     for value in range(max(low, 0), min(high, 127) + 1):
-        count, total = count + tallies[value, COUNT], total + tallies[value, SUM]
-        length, tops = length + tallies[value, LENGTH], tops + tallies[value, TOPS]
-    row[start], row[start + 1] = np.log1p(count) / 2, (other * count - total) / (count + 0.3) / 10
-    row[start + 2], row[start + 3] = length / (count + 0.3), tops / (count + 0.3)
+        count += tallies[value, past.COUNT]
+        total += tallies[value, past.SUM]
+        length += tallies[value, past.LENGTH]
+        tops += tallies[value, past.TOPS]
+    weight = count + 0.3
+    cues = np.log1p(count) / 2, (other * count - total) / weight / 10, length / weight, tops / weight
+    for place, cue in enumerate(cues):
+        row[start + place] = cue
+
+
+@njit(cache=True, fastmath=True)
+def _like_earlier_notes(row: np.ndarray, pitch: int, velocity: int, memory: NoteMemory) -> None:
+    for span, same, near, higher in (
+        (RECENT, NOTE.recent_same_pitch, NOTE.recent_near_pitch, NOTE.recent_higher),
+        (PASSAGE, NOTE.passage_same_pitch, NOTE.passage_near_pitch, NOTE.passage_higher),
+    ):
+        tallies = memory.by_pitch[span]
+        _alike(row, same, tallies, pitch, pitch, velocity)
+        _alike(row, near, tallies, pitch - 4, pitch + 4, velocity)
+        _alike(row, higher, tallies, pitch + 1, pitch + 24, velocity)
+    for span, same, near in (
+        (RECENT, NOTE.recent_same_velocity, NOTE.recent_near_velocity),
+        (PASSAGE, NOTE.passage_same_velocity, NOTE.passage_near_velocity),
+    ):
+        tallies = memory.by_velocity[span]
+        _alike(row, same, tallies, velocity - 1, velocity + 1, pitch)
+        _alike(row, near, tallies, velocity - 5, velocity + 5, pitch)
+    _alike(row, NOTE.passage_louder, memory.by_velocity[PASSAGE], velocity + 4, 127, pitch)
 
 
 @njit(cache=True, fastmath=True)
 def _pair_cues(pairs: np.ndarray, pitch: float, velocity: float, time: float, latest: np.ndarray) -> None:
     for index in range(NEIGHBOURS):
-        note, row = latest[LATEST - NEIGHBOURS + index], pairs[index]
-        age, step, louder, down = (
-            time - note[START],
-            pitch - note[PITCH],
-            velocity - note[VELOCITY],
-            note[END] == STILL_DOWN,
-        )
-        if age < 30:
-            length = age if down else note[END] - note[START]
-            row[0], row[1], row[2], row[3] = (
-                min(max(step / 8, -3), 3),
-                1 / (1 + step * step / 12),
-                step == 0,
-                abs(step) == 12,
-            )
-            row[4], row[5], row[6] = 1 / (1 + 3 * age), age == 0, 1 / (1 + age / 3)
-            row[7], row[8] = min(max(louder / 15, -3), 3), 1 / (1 + louder * louder / 12)
-            row[9], row[10], row[11] = (
-                3 * length / (length + 0.4),
-                down,
-                0 if down else 1 / (1 + 8 * abs(time - note[END])),
-            )
+        note, row = latest[past.LATEST - NEIGHBOURS + index], pairs[index]
+        age, down = time - note[past.START], note[past.END] == past.STILL_DOWN
+        if age >= 30:
+            continue
+        step, louder = pitch - note[past.PITCH], velocity - note[past.VELOCITY]
+        length = age if down else note[past.END] - note[past.START]
+        row[PAIR.step] = min(max(step / 8, -3), 3)
+        row[PAIR.nearness] = 1 / (1 + step * step / 12)
+        row[PAIR.unison] = step == 0
+        row[PAIR.octave] = abs(step) == 12
+        row[PAIR.just_before] = 1 / (1 + 3 * age)
+        row[PAIR.same_onset] = age == 0
+        row[PAIR.recency] = 1 / (1 + age / 3)
+        row[PAIR.louder] = min(max(louder / 15, -3), 3)
+        row[PAIR.velocity_match] = 1 / (1 + louder * louder / 12)
+        row[PAIR.length] = 3 * length / (length + 0.4)
+        row[PAIR.still_down] = down
+        row[PAIR.just_ended] = 0 if down else 1 / (1 + 8 * abs(time - note[past.END]))
 
 
 @njit(cache=True, fastmath=True)
-def note_cues(
-    notes: np.ndarray,
-    time: float,
-    elapsed: float,
-    shared: np.ndarray,
-    keys: np.ndarray,
-    latest: np.ndarray,
-    tallies: np.ndarray,
-    strikes: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """`notes` is one onset from the top down. `shared` is the wait before it, the usual log wait, and the usual top
-    pitch, mean velocity and greatest velocity of an onset. `elapsed` counts from the piece's first note.
-    """
-    count, (wait, usual_wait, usual_top, loudness, top_loudness) = len(notes), shared
-    rows, pairs = np.zeros((count, NOTE_WIDTH), np.float32), np.zeros((count, NEIGHBOURS, PAIR_WIDTH), np.float32)
-    _finish(notes, time, wait, keys, latest, tallies, strikes)
-    loudest, mean = notes[:, 1].max(), notes[:, 1].mean()
-    for index in range(count):
-        row, pitch, velocity = rows[index], int(notes[index, 0]), int(notes[index, 1])
-        row[0], row[1], row[2], row[3] = (
-            (pitch - 66) / 12,
-            (pitch - usual_top) / 10,
-            (velocity - 75) / 30,
-            (velocity - loudness) / 15,
-        )
-        row[4], row[5], row[6], row[7] = (
-            (velocity - top_loudness) / 15,
-            (velocity - loudest) / 15,
-            (velocity - mean) / 15,
-            notes[index, 2] * 30,
-        )
-        row[8], row[9], row[10] = index == 0, index == count - 1, min(count, 8) / 4
-        row[11] = min(notes[index - 1, 0] - pitch, 24) / 8 if index else 0
-        row[12] = min(pitch - notes[index + 1, 0], 24) / 8 if index < count - 1 else 0
-        for other in range(index + 1, count):
-            row[13] += (notes[other, 0] - pitch) % 12 == 0
-            row[14] = max(row[14], 1 / (1 + (notes[other, 1] - velocity) ** 2 / 12))
-        if index == 0:
-            row[15], row[16], row[17] = np.log2(wait / 0.25) / 2, np.log2(wait) - usual_wait, min(wait, 2.0)
-        bumps(row, 18, 5, np.log2(1 + elapsed / 5))
-        bumps(row, 23, 11, (pitch - 42) / 5)
-        strike = strikes[pitch, velocity]
-        if strike[TIMES]:
-            row[34], row[35], row[36] = 1, min(np.log(strike[TIMES]), 3) / 2, strike[LAST_LENGTH]
-            row[37], row[38] = 1 / (1 + (strike[FIRST_AT] / 15) ** 2), min(elapsed - strike[FIRST_AT], 60) / 40
-        row[39] = 1 / (1 + elapsed / 100)
-        for span in range(len(SPANS_S)):
-            by_pitch, by_velocity, start = tallies[0, span], tallies[1, span], 40 + 20 * span
-            _alike(row, start, by_pitch, pitch, pitch, velocity)
-            _alike(row, start + 4, by_pitch, pitch - 4, pitch + 4, velocity)
-            _alike(row, start + 8, by_pitch, pitch + 1, pitch + 24, velocity)
-            _alike(row, start + 12, by_velocity, velocity - 1, velocity + 1, pitch)
-            _alike(row, start + 16, by_velocity, velocity - 5, velocity + 5, pitch)
-        _alike(row, 80, tallies[1, 1], velocity + 4, 127, pitch)
-        _pair_cues(pairs[index], pitch, velocity, time, latest)
-        strike[FIRST_AT] = strike[FIRST_AT] if strike[TIMES] else elapsed
-        strike[TIMES] += 1
-        rolled = latest.reshape(-1)
-        for place in range(len(rolled) - 5):
-            rolled[place] = rolled[place + 5]
-        latest[-1] = float(pitch), float(velocity), time, STILL_DOWN, 1.0 * (index == 0)
+def note_cues(strike: Strike, history: History, memory: NoteMemory) -> tuple[np.ndarray, np.ndarray]:
+    """Each pitched note's own cues, and its pair cues. The memory takes in each note in turn."""
+    notes, elapsed = strike.pitched, strike.time - history.began
+    rows = np.zeros((len(notes), NOTE_WIDTH), np.float32)
+    pairs = np.zeros((len(notes), NEIGHBOURS, PAIR_WIDTH), np.float32)
+    if len(notes):
+        past.finish_notes(memory, strike, history.wait)
+        _wait(rows[0], history)
+    for index, row in enumerate(rows):
+        pitch, velocity = int(notes[index, PITCH]), int(notes[index, VELOCITY])
+        _within_onset(row, notes, index)
+        _against_usual(row, pitch, velocity, history)
+        _in_the_piece(row, elapsed, memory.strikes[pitch, velocity])
+        _like_earlier_notes(row, pitch, velocity, memory)
+        _pair_cues(pairs[index], pitch, velocity, strike.time, memory.latest)
+        past.start_note(memory, pitch, velocity, strike.time, elapsed, index == 0)
     return np.clip(rows, -6, 6), pairs

@@ -31,9 +31,9 @@ def _likeliest(logits: np.ndarray) -> float:
 
 
 @njit(cache=True)
-def _read(logits: np.ndarray, counted: float) -> tuple[np.ndarray, float, float, float]:
-    """Where the network is torn between two tempos, the one that is being `counted` wins."""
-    favoured = LOYALTY / (1 + (np.log(LENGTHS / counted) / 0.2) ** 4)
+def _read(logits: np.ndarray, interval: float) -> tuple[np.ndarray, float, float, float]:
+    """Where the network is torn between two tempos, the one that is being tapped out wins, whose beats last came `interval` apart."""
+    favoured = LOYALTY / (1 + (np.log(LENGTHS / interval) / 0.2) ** 4)
     return (
         softmax(logits[PLACE]),
         _likeliest(logits[PERIOD] + favoured.astype(np.float32)),
@@ -48,14 +48,14 @@ class Rhythm:
     def __init__(self, network: Network) -> None:
         self._network = Recurrent(network)
         self.period, self.next_beat = 0.5, math.inf
-        self._counted = self.period
+        self._last_interval = self.period
         self._last_beat = self._onset = -math.inf
         self._unsteadiness, self._waiting = 0.0, False
         self._places = np.ones(len(PLACES))
 
     def hear(self, cues: np.ndarray, time: float, new_chord: bool) -> bool:
         """Whether this onset is a beat."""
-        places, period, wait, struck = _read(self._network.step(cues)[0], self._counted)
+        places, period, wait, struck = _read(self._network.step(cues)[0], self._last_interval)
         self._onset, self._places = time, places[:OFF_BEAT]
         elapsed = time - self._last_beat
         if abs(math.log(period / self.period)) > 0.15:
@@ -65,7 +65,7 @@ class Rhythm:
         likely = 1 - places.item(OFF_BEAT) + CHANGE_BONUS * (new_chord and elapsed > DUE * self.period) > ON_BEAT
         is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
         if is_beat:
-            self._counted = min(elapsed, LENGTHS[-1])
+            self._last_interval = min(elapsed, LENGTHS[-1])
             self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)
             if miss < 0.25:  # The network's period is coarse. The time between beats gives a finer one.
                 self.period += 0.5 * (elapsed - self.period)

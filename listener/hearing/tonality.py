@@ -7,8 +7,9 @@ from numba import njit
 
 from listener.events import Chord
 from listener.hearing.keyboard import Keyboard, Press
-from listener.hearing.onset_cues import turned
+from listener.hearing.networks import MODE, QUALITY
 from listener.hearing.percepts import Change
+from listener.hearing.tonal_cues import RINGING, turned
 from listener.network import Network, Recurrent, softmax
 from listener.theory import (
     CHORD_TONES,
@@ -21,7 +22,7 @@ from listener.theory import (
     plain,
 )
 
-KEY_MARGIN, KEY_SMOOTHING = 0.15, 0.3
+KEY_MARGIN, KEY_SMOOTHING, SETTLED_ONSETS = 0.15, 0.3, 8
 NEW_CHORD, NEW_COLOUR, RULED_OUT = 0.45, 0.7, 0.1
 ROLL_S = 0.15
 GIVEN_CHORD_S = 10.0
@@ -30,37 +31,40 @@ SILENT = np.zeros(12)
 
 
 @njit(cache=True)
-def _decide(
-    logits: np.ndarray, keys: np.ndarray, rate: float, key: int, chord: int, margin: float, new_chord: float
-) -> tuple[int, int, np.ndarray]:
-    """The key and chord in force, and the chance of each pitch class being in the harmony.
+def _choose_key(logits: np.ndarray, keys: np.ndarray, key: int, settled: bool) -> int:
+    """`keys` is the smoothed chance of each."""
+    keys += (KEY_SMOOTHING if settled else 1.0) * (softmax(logits.T.flatten()) - keys)
+    return int(keys.argmax()) if keys.max() > keys[key] + KEY_MARGIN * settled else key
 
-    Each stays until another is clearly likelier, so neither flickers.
-    """
-    keys += rate * (softmax(logits[:, :2].T.flatten()) - keys)
-    if keys.max() > keys[key] + margin:
-        key = int(keys.argmax())
-    chords = softmax(logits[:, 2:].T.flatten()).reshape(-1, 12)
+
+@njit(cache=True)
+def _choose_chord(chords: np.ndarray, chord: int) -> int:
+    """The likeliest root, then its likeliest triad, then that triad's likeliest quality."""
     triads = np.zeros_like(chords)
     for quality, triad in enumerate(TRIADS):
         triads[triad] += chords[quality]
     root = triads.sum(axis=0).argmax()
     triad = triads[:, root].argmax()
     quality = (chords[:, root] * (triad == TRIADS)).argmax()
-    if chord >= 0 and root == chord % 12:
-        sure = (
-            chords[quality, root] > NEW_COLOUR
-            if triad == TRIADS[chord // 12]
-            else triads[triad, root] > new_chord + 0.1
-        )
-    else:
+    if chord < 0 or root != chord % 12:
         # A chord that the notes have ruled out must go, even if its successor is not yet certain.
-        sure = triads[:, root].sum() > new_chord or (chord >= 0 and triads[:, chord % 12].sum() < RULED_OUT)
-    return (
-        key,
-        int(12 * quality + root) if sure else chord,
-        (chords.reshape(-1, 1) * CHORD_TONES[:PLAIN_CHORDS]).sum(axis=0),
-    )
+        sure = triads[:, root].sum() > NEW_CHORD or (chord >= 0 and triads[:, chord % 12].sum() < RULED_OUT)
+    elif triad != TRIADS[chord // 12]:
+        sure = triads[triad, root] > NEW_CHORD + 0.1
+    else:
+        sure = chords[quality, root] > NEW_COLOUR
+    return int(12 * quality + root) if sure else chord
+
+
+@njit(cache=True)
+def _decide(logits: np.ndarray, keys: np.ndarray, key: int, chord: int, settled: bool) -> tuple[int, int, np.ndarray]:
+    """The key and chord in force, and the chance of each pitch class being in the harmony.
+
+    Each stays until another is clearly likelier, so neither flickers.
+    """
+    chords = softmax(logits[:, QUALITY].T.flatten())
+    harmony = (chords.reshape(-1, 1) * CHORD_TONES[:PLAIN_CHORDS]).sum(axis=0)
+    return _choose_key(logits[:, MODE], keys, key, settled), _choose_chord(chords.reshape(-1, 12), chord), harmony
 
 
 class Tonality:
@@ -97,17 +101,8 @@ class Tonality:
 
     def hear(self, presses: list[Press], cues: np.ndarray, time: float) -> Change | None:
         self._onsets += 1
-        settled = self._onsets > 8
         logits = self._network.step(turned(cues))
-        self._key, chord, harmony = _decide(
-            logits,
-            self._keys,
-            KEY_SMOOTHING if settled else 1.0,
-            self._key,
-            self.chord,
-            KEY_MARGIN * settled,
-            NEW_CHORD,
-        )
+        self._key, chord, harmony = _decide(logits, self._keys, self._key, self.chord, self._onsets > SETTLED_ONSETS)
         self._struck = [press for press in self._struck if press.time > time - ROLL_S and not press.given] + presses
         self._pitch_classes.update([press.pitch % 12 for press in presses])
         if len(presses) > 2 and not any(press.given for press in presses):
@@ -119,7 +114,7 @@ class Tonality:
             self._chord = spelt if spelt is not None else self._chord if chord == self.chord else chord
         stated = CHORD_TONES[self.chord] if time <= self._given_until and self._chord >= 0 else harmony
         self._recent.append((time, stated, self.key))
-        self._latest = cues[1]
+        self._latest = cues[RINGING]
         if self._chord in (self._announced, -1):
             return None
         self._announced = self._chord

@@ -3,6 +3,8 @@
 Half of the heads vote for the pitch that came next, and half for the interval.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -15,39 +17,58 @@ SIZE = HEADS * (NO_MATCH + 1)
 LOG_AGES = np.log(np.arange(SPAN, 0, -1, dtype=np.float32))
 
 
-def memory() -> tuple[np.ndarray, np.ndarray]:
+class Attended(NamedTuple):
     """The keys and pitches of the latest notes, oldest first. A pitch of -1 is no note."""
-    return np.zeros((HEADS, WIDTH, SPAN), np.float32), np.full(SPAN + 1, -1)
+
+    keys: np.ndarray
+    pitches: np.ndarray
+
+    @classmethod
+    def blank(cls) -> "Attended":
+        return cls(np.zeros((HEADS, WIDTH, SPAN), np.float32), np.full(SPAN + 1, -1))
 
 
 @njit(cache=True, fastmath=True)
-def votes(said: np.ndarray, pitch: int, keys: np.ndarray, pitches: np.ndarray) -> np.ndarray:
-    """Each head's vote for each candidate. The memory takes in this note."""
+def _match(said: np.ndarray, keys: np.ndarray, pitches: np.ndarray, scores: np.ndarray) -> None:
+    """One head's score for each earlier note. This note's key then joins theirs."""
+    pitch = pitches[SPAN]
+    for earlier in range(SPAN):
+        scores[earlier] = 2 * said[SAME_PITCH] * (pitches[earlier] == pitch) + said[AGE] * LOG_AGES[earlier]
+    for unit in range(WIDTH):
+        key, query = keys[unit], np.float32(0.5) * said[unit]
+        for earlier in range(SPAN):
+            scores[earlier] += query * key[earlier]
+        for earlier in range(SPAN - 1):
+            key[earlier] = key[earlier + 1]
+        key[-1] = said[WIDTH + unit]
+
+
+@njit(cache=True, fastmath=True)
+def _vote(scores: np.ndarray, no_match: float, pitches: np.ndarray, by_pitch: bool, shares: np.ndarray) -> None:
+    """One head's vote for each candidate."""
+    first = np.argmax(pitches >= 0)
+    best = max(no_match, scores[first:].max()) if first < SPAN else no_match
+    total = np.exp(no_match - best)
+    for earlier in range(first, SPAN):
+        weight = np.exp(scores[earlier] - best)
+        step = pitches[earlier + 1] - pitches[SPAN if by_pitch else earlier]
+        total += weight
+        if abs(step) <= REACH:
+            shares[REACH + step] += weight
+    for candidate in range(CANDIDATES):
+        shares[candidate] = 2 * np.sqrt(shares[candidate] / total + 1e-3)
+
+
+@njit(cache=True, fastmath=True)
+def votes(said: np.ndarray, pitch: int, attended: Attended) -> np.ndarray:
+    """For each candidate, each head's vote. The memory takes in this note."""
+    keys, pitches = attended
     shares, scores = np.zeros((CANDIDATES, HEADS), np.float32), np.empty(SPAN, np.float32)
-    pitches[SPAN], first = pitch, np.argmax(pitches >= 0) if pitches[SPAN - 1] >= 0 else SPAN
+    pitches[SPAN] = pitch
     for head in range(HEADS):
         own = said[head * (NO_MATCH + 1) :]
-        for earlier in range(SPAN):
-            scores[earlier] = 2 * own[SAME_PITCH] * (pitches[earlier] == pitch) + own[AGE] * LOG_AGES[earlier]
-        for unit in range(WIDTH):
-            key, query = keys[head, unit], np.float32(0.5) * own[unit]
-            for earlier in range(SPAN):
-                scores[earlier] += query * key[earlier]
-            for earlier in range(SPAN - 1):
-                key[earlier] = key[earlier + 1]
-            key[-1] = own[WIDTH + unit]
-        best = max(own[NO_MATCH], scores[first:].max()) if first < SPAN else own[NO_MATCH]
-        total = np.exp(own[NO_MATCH] - best)
-        for earlier in range(first, SPAN):
-            weight, step = (
-                np.exp(scores[earlier] - best),
-                pitches[earlier + 1] - (pitch if 2 * head < HEADS else pitches[earlier]),
-            )
-            total += weight
-            if abs(step) <= REACH:
-                shares[REACH + step, head] += weight
-        for candidate in range(CANDIDATES):
-            shares[candidate, head] = 2 * np.sqrt(shares[candidate, head] / total + 1e-3)
+        _match(own, keys[head], pitches, scores)
+        _vote(scores, own[NO_MATCH], pitches, 2 * head < HEADS, shares[:, head])
     for earlier in range(SPAN):
         pitches[earlier] = pitches[earlier + 1]
     return shares

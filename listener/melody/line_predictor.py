@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from listener.hearing.percepts import VoiceNote
+from listener.melody.evidence import Evidence
 from listener.melody.line import Line, in_key
-from listener.melody.net import Evidence, MelodyNet, MelodyPredictor
+from listener.melody.net import MelodyNet, MelodyPredictor
 from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style

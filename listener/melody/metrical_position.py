@@ -1,7 +1,9 @@
-"""Counting a line's time as a singer would, so that the network knows where a note falls in its bar and phrase.
+"""Tapping along with a line as a singer would, so that the network knows where a note falls in its bar and phrase.
 
 Each wait is taken as a simple multiple of a unit, which follows the tempo. The sum of the multiples does not drift.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -22,33 +24,49 @@ OCTAVES = np.log2(MULTIPLES)
 PERIODS = np.concatenate([2.0 ** np.arange(-3, 8), 3 * 2.0 ** np.arange(-3, 8)])
 SHOWN = (0, 1, 2, 3, 4, 11, 12, 13)
 CUES = CueTable(metrical_phases=4 * len(SHOWN), metrical_misfit=1)
+AT = CUES.at
 UNIT, POSITION, MISFIT = range(3)
 
 
-def memory() -> tuple[np.ndarray, np.ndarray]:
-    """The count; and for each period, the phases of earlier notes weighted by their length, and those weights."""
-    return np.zeros(3), np.zeros((2, len(PERIODS)), complex)
+class Tapping(NamedTuple):
+    place: np.ndarray
+    """The UNIT in log2 seconds, the POSITION in units, and the recent MISFIT of waits to their multiples."""
+    phases: np.ndarray
+    """For each period, the phases of earlier notes, weighted by their length."""
+    weights: np.ndarray
+
+    @classmethod
+    def blank(cls) -> "Tapping":
+        return cls(np.zeros(MISFIT + 1), np.zeros(len(PERIODS), complex), np.zeros(len(PERIODS)))
 
 
 @njit(cache=True, fastmath=True)
-def cues(row: np.ndarray, wait: float, usual: float, count: np.ndarray, phases: np.ndarray) -> None:
-    """Count one wait. Waits are log2 seconds."""
-    if not count[POSITION]:
-        count[UNIT] = wait
-    nearest = np.argmin(np.abs(OCTAVES - (wait - count[UNIT])) + HANDICAPS)
-    units, miss = MULTIPLES[nearest], min(max(wait - count[UNIT] - OCTAVES[nearest], -0.2), 0.2)
-    count[UNIT] += 0.3 * miss
-    count[POSITION] += units
-    count[MISFIT] += 0.15 * (15 * abs(miss) - count[MISFIT])
+def _tap(wait: float, usual: float, tapping: Tapping) -> None:
+    place, phases, weights = tapping
+    if not place[POSITION]:
+        place[UNIT] = wait
+    octaves = wait - place[UNIT]
+    nearest = np.argmin(np.abs(OCTAVES - octaves) + HANDICAPS)
+    units, miss = MULTIPLES[nearest], min(max(octaves - OCTAVES[nearest], -0.2), 0.2)
+    place[UNIT] += 0.3 * miss
+    place[POSITION] += units
+    place[MISFIT] += 0.15 * (15 * abs(miss) - place[MISFIT])
     accent = 2 ** (1.5 * min(wait - usual, 2.0))
     for index, period in enumerate(PERIODS):
         fade = np.exp(-units / (4 * period))
-        phases[0, index] = (phases[0, index] + accent) * fade * np.exp(2j * np.pi * units / period)
-        phases[1, index] = (phases[1, index] + accent) * fade
-    level = min(max(round(usual - count[UNIT] + 0.05), -3), 3) + 3
-    for place, shown in enumerate(SHOWN):
-        turn = 2 * np.pi * count[POSITION] / PERIODS[level + shown]
-        phase = 2 * phases[0, level + shown] / (phases[1, level + shown].real + 1)
-        row[4 * place], row[4 * place + 1] = np.cos(turn), np.sin(turn)
-        row[4 * place + 2], row[4 * place + 3] = phase.real, phase.imag
-    row[-1] = count[MISFIT]
+        phases[index] = (phases[index] + accent) * fade * np.exp(2j * np.pi * units / period)
+        weights[index] = (weights[index] + accent) * fade
+
+
+@njit(cache=True, fastmath=True)
+def cues(row: np.ndarray, wait: float, usual: float, tapping: Tapping) -> None:
+    """Tap out one wait. Waits are log2 seconds."""
+    _tap(wait, usual, tapping)
+    place, phases, weights = tapping
+    level = min(max(round(usual - place[UNIT] + 0.05), -3), 3) + 3
+    for index, shown in enumerate(SHOWN):
+        turn = 2 * np.pi * place[POSITION] / PERIODS[level + shown]
+        phase = 2 * phases[level + shown] / (weights[level + shown] + 1)
+        for column, cue in enumerate((np.cos(turn), np.sin(turn), phase.real, phase.imag)):
+            row[AT.metrical_phases + 4 * index + column] = cue
+    row[AT.metrical_misfit] = place[MISFIT]

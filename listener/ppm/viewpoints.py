@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from listener.theory import MAJOR_SCALE, QUALITIES
+from listener.theory import MAJOR_SCALE, QUALITIES, seen_from
 
 MINOR_MODE = 9
 
@@ -92,12 +92,8 @@ def _ratio(value: int, anchor: int) -> int:
     return (value // common << 24) + anchor // common
 
 
-def _rooted(chord: int, anchor: int) -> int:
-    return chord - chord % 12 + (chord - anchor) % 12
-
-
-def _triad_rooted(chord: int, anchor: int) -> int:
-    return _rooted(12 * QUALITIES[chord // 12].triad + chord % 12, anchor)
+def _triad_seen_from(chord: int, anchor: int) -> int:
+    return seen_from(12 * QUALITIES[chord // 12].triad + chord % 12, anchor)
 
 
 # fmt: off
@@ -132,9 +128,9 @@ VIEWPOINTS = {
     "mode": Viewpoint("mode", _always, _minus),
     "sonority": Viewpoint("sonority", _always, _minus, live=False),
     "chord": Viewpoint("chord", _always, _minus),
-    "chord-degree": Viewpoint("chord", lambda past, tone: tone.tonic, _rooted),
-    "chord-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _rooted),
-    "triad-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _triad_rooted),
+    "chord-degree": Viewpoint("chord", lambda past, tone: tone.tonic, seen_from),
+    "chord-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, seen_from),
+    "triad-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _triad_seen_from),
 }
 # fmt: on
 

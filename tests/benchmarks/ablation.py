@@ -13,7 +13,8 @@ import torch
 import trained
 from listener import Settings
 from listener.melody import line
-from listener.melody.features import CANDIDATE_CUES, NOTE_CUES
+from listener.melody.candidate_cues import CANDIDATE_CUES
+from listener.melody.note_cues import NOTE_CUES
 from listener.ppm.style import Style
 from trained.corpora import classical, corpus, pop, score_cache
 from trained.corpora.annotated import Annotated

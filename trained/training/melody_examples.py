@@ -7,9 +7,10 @@ import numpy as np
 
 from listener.hearing.percepts import VoiceNote
 from listener.melody import line as lines
+from listener.melody.evidence import Evidence
 from listener.melody.features import REACH
 from listener.melody.line_predictor import LinePredictor
-from listener.melody.net import ESCAPE, WAIT_REACH, Evidence
+from listener.melody.net import ESCAPE, WAIT_REACH
 from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
@@ -52,7 +53,7 @@ class Recorder:
         predictor.opening()
         for note in melody:
             predictor.hear(note)
-            rows.append((evidence.note[0], evidence.candidates, predictor.last_wait))
+            rows.append((evidence.note[0], evidence.candidates.copy(), predictor.last_wait))
         predictor.start_piece()
         return [np.array(column[:-1]) for column in zip(*rows, strict=True)]
 

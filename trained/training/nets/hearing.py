@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from listener.hearing import networks, onset_cues, picker
+from listener.hearing import networks, picker, tonal_cues
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_WIDTH, PAIR_WIDTH
 from listener.network import Network
 from trained.training.hearing_examples import Example
@@ -37,8 +37,8 @@ PLANS = {
 SPAN, TAG = 96, 32
 # The picker learns faster, and less by rote, if it must also say which notes around this one are melody.
 BEFORE, AFTER, CUE_DROPOUT = 8, 4, 0.05
-_NUMBERED = np.arange((onset_cues.CHROMAS + 1) * 12, dtype=np.float32).reshape(-1, 12)
-TURNS = torch.tensor(onset_cues.turned(_NUMBERED)).long()
+_NUMBERED = np.arange(tonal_cues.ROWS * 12, dtype=np.float32).reshape(-1, 12)
+TURNS = torch.tensor(tonal_cues.turned(_NUMBERED)).long()
 
 
 class TorchPicker(torch.nn.Module):

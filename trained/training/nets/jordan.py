@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 import torch
 
-from listener.harmony.jordan import Context, JordanNet, JordanShape, next_place
+from listener.harmony.jordan import JordanNet, JordanShape, next_place
 from trained.training.nets.recurrent import optimise
 
 BATCH_PASSAGES, SPAN = 24, 32
@@ -16,7 +16,7 @@ BATCH_PASSAGES, SPAN = 24, 32
 
 def contexts(shape: JordanShape, heard: np.ndarray, cues: Sequence[tuple] | None = None) -> np.ndarray:
     """The input before each beat, from the live code. A cue is what `Context.read` is told of that beat."""
-    context, rows = Context(shape), []
+    context, rows = shape.new_context(), []
     for index, harmony in enumerate(heard.astype(float)):
         rows.append(context.read(*(cues[index] if cues else (0, 1, 4))))
         context.hear(harmony)

@@ -14,7 +14,8 @@ from torch.nn import functional
 
 from listener.melody import attention
 from listener.melody import net as live
-from listener.melody.features import CANDIDATE_CUES, CANDIDATES, EXPERTS, REACH
+from listener.melody.candidate_cues import CANDIDATE_CUES
+from listener.melody.features import CANDIDATES, REACH
 from listener.melody.net import MelodyNet, MelodyShape
 from trained.training.melody_examples import Example, Melody, held_out, rows_of
 from trained.training.nets.recurrent import TorchNetwork, fast_arithmetic, matrix, optimise, restore
@@ -59,7 +60,7 @@ class TorchMelody(nn.Module):
         hidden = self.cues(candidates) + voted @ self.votes
         hidden = (hidden + self.intervals.to(hidden.dtype) + said[:, None, live.CONTEXT :].to(hidden.dtype)).relu()
         scores = (self.middle(hidden).relu() @ self.score).float() + (
-            candidates[..., :EXPERTS] * said[:, None, live.TRUST]
+            candidates[..., CANDIDATE_CUES["experts"]] * said[:, None, live.TRUST]
         ).sum(-1)
         return said[:, : live.ESCAPE + 1] + functional.pad(scores, (0, 1)), said[:, live.WAITS]
 

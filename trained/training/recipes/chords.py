@@ -17,7 +17,7 @@ from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from listener.ppm.viewpoints import Tone
-from listener.theory import CHORD_TONES, krumhansl_key
+from listener.theory import CHORD_TONES, krumhansl_key, seen_from
 from trained.corpora import Split, pop
 from trained.corpora.sheets import analysed_sheets
 from trained.store.model_file import Card, Parts
@@ -56,7 +56,7 @@ def _network(songs: list[Song]) -> Network:
             cues = np.array([progression.cues(excerpt[:-1], progression.memory()) for excerpt in batch])
             with fast_arithmetic():
                 logits = net(torch.from_numpy(cues))[0]
-            answers = torch.from_numpy(progression.seen_from(batch[:, 1:], batch[:, :-1]))
+            answers = torch.from_numpy(seen_from(batch[:, 1:], batch[:, :-1]))
             yield functional.cross_entropy(logits.flatten(0, 1), answers.flatten())
 
     optimise(net, losses(), STEPS, RATE, DECAY, muon=True)

@@ -1,0 +1,118 @@
+"""The Jordan net's input: what has been heard of a piece, beat by beat.
+
+It is kept as sounded and turned to the key only as the net reads it, so a modulation re-centres it and loses nothing.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from listener.cues import CueTable
+
+RECALLED_BEATS, RECALL_SHARPNESS = 256, 7.0
+RECALL_CUES = CueTable(followed=12, match=1)
+BEAT_CUES = CueTable(minor=1, position=6, triple_bar=1, last_in_bar=1, chord_age=1, tracked=1)
+RECALL, RECALL_WIDTH = RECALL_CUES.at, len(RECALL_CUES)
+BEAT, POSITIONS = BEAT_CUES.at, BEAT_CUES.widths["position"]
+
+
+def context_cues(harmonies: int, recalls: int, cued: bool) -> CueTable:
+    heard = CueTable(harmony=12 * harmonies, recall=RECALL_WIDTH * recalls)
+    return heard + BEAT_CUES if cued else heard
+
+
+class ContextMemory(NamedTuple):
+    harmony: np.ndarray
+    """A decaying sum of the beats for each of `harmony_decays`."""
+    beats: np.ndarray
+    """A ring of the latest beats."""
+    likeness: np.ndarray
+    """For each of `recall_decays`, how like the present passage is to the one so many beats ago."""
+
+
+class Context:
+    def __init__(self, harmony_decays: Sequence[float], recall_decays: Sequence[float], cued: bool) -> None:
+        self._size = len(context_cues(len(harmony_decays), len(recall_decays), cued))
+        self._decays = np.array(harmony_decays, float), np.array(recall_decays, float)
+        self._memory = ContextMemory(
+            harmony=np.zeros((len(harmony_decays), 12)),
+            beats=np.zeros((RECALLED_BEATS, 12)),
+            likeness=np.zeros((len(recall_decays), RECALLED_BEATS)),
+        )
+        self._count = 0
+
+    def hear(self, harmony: np.ndarray) -> None:
+        _hear(self._memory, self._count, harmony, *self._decays)
+        self._count += 1
+
+    def read(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> np.ndarray:
+        """The net's input for the coming beat, which is at `position`, apart from the meter context."""
+        inputs = np.zeros(self._size, np.float32)
+        _read(inputs, self._memory, self._count, key, position, beats_per_bar, tracked)
+        return inputs
+
+    def copy_from(self, other: "Context") -> None:
+        for mine, theirs in zip(self._memory, other._memory, strict=True):
+            mine[:] = theirs
+        self._count = other._count
+
+
+@njit(cache=True, fastmath=True)
+def _hear(memory: ContextMemory, count: int, heard: np.ndarray, decays: np.ndarray, recall_decays: np.ndarray) -> None:
+    harmony, beats, likeness = memory
+    for index, decay in enumerate(decays):
+        harmony[index] = decay * harmony[index] + heard
+    for lag in range(1, min(count + 1, RECALLED_BEATS)):
+        then, distance = (count - lag) % RECALLED_BEATS, 0.0
+        for pitch in range(12):
+            distance += (beats[then, pitch] - heard[pitch]) ** 2
+        for index, decay in enumerate(recall_decays):
+            likeness[index, lag] = decay * likeness[index, lag] + (1 - decay) / (1 + distance)
+    beats[count % RECALLED_BEATS] = heard
+
+
+@njit(cache=True, fastmath=True)
+def _recall(row: np.ndarray, scores: np.ndarray, beats: np.ndarray, count: int, key: int, beats_per_bar: int) -> None:
+    """What followed the likest passages. Those a whole number of bars ago count most."""
+    recalled, total, best = np.zeros(12), 1e-9, scores.max()
+    for lag in range(2, min(count + 1, RECALLED_BEATS)):
+        in_step = 1.0 if lag % beats_per_bar == 0 else 0.1
+        weight = np.exp(2 * RECALL_SHARPNESS * (scores[lag] - best)) * in_step / (lag + 16)
+        total += weight
+        for pitch in range(12):
+            recalled[pitch] += weight * beats[(count - lag) % RECALLED_BEATS, pitch]
+    for degree in range(12):
+        row[RECALL.followed + degree] = best * recalled[(degree + key) % 12] / total
+    row[RECALL.match] = best
+
+
+@njit(cache=True, fastmath=True)
+def _chord_age(beats: np.ndarray, count: int) -> int:
+    latest, age = beats[(count - 1) % RECALLED_BEATS], 1
+    while age < min(count, 8) and np.abs(beats[(count - 1 - age) % RECALLED_BEATS] - latest).sum() < 2:
+        age += 1
+    return age
+
+
+@njit(cache=True, fastmath=True)
+def _read(
+    inputs: np.ndarray, memory: ContextMemory, count: int, key: int, position: int, beats_per_bar: int, tracked: bool
+) -> None:
+    """In the order of `context_cues`. Each block is cut from the front of `row` once it is written."""
+    row = inputs
+    for harmony in memory.harmony:
+        for degree in range(12):
+            row[degree] = harmony[(degree + key) % 12]
+        row = row[12:]
+    for scores in memory.likeness:
+        _recall(row, scores, memory.beats, count, key, beats_per_bar)
+        row = row[RECALL_WIDTH:]
+    if len(row):
+        row[BEAT.minor] = key >= 12
+        row[BEAT.position + min(position, POSITIONS) - 1] = 1
+        row[BEAT.triple_bar] = beats_per_bar == 3
+        row[BEAT.last_in_bar] = position == beats_per_bar
+        row[BEAT.chord_age] = np.log2(_chord_age(memory.beats, count))
+        row[BEAT.tracked] = tracked

@@ -1,0 +1,138 @@
+"""Cues to whether an onset is a beat, and where it falls in the bar."""
+
+import numpy as np
+from numba import njit
+
+from listener.cues import CueTable
+from listener.hearing.history import PITCH, VELOCITY, History, Strike
+from listener.hearing.keyboard import DOWN, LIFTED_AT, SOUNDING
+from listener.hearing.tonal_cues import HALF_SECOND, RECENT_BASS, TWO_SECONDS
+from listener.network import bumps
+
+PERIODS = 0.15 * 2 ** (np.arange(28) / 6)
+RHYTHM_CUES = CueTable(
+    log_wait=1,
+    wait=1,
+    wait_from_usual=1,
+    onset_size=1,
+    size_from_usual=1,
+    first_onset=1,
+    loudest_from_usual=1,
+    bottom_velocity_from_usual=1,
+    top=1,
+    bottom=1,
+    top_from_usual=1,
+    bottom_from_usual=1,
+    top_step=1,
+    bottom_step=1,
+    sounding_change=1,
+    held_below=1,
+    held_above=1,
+    released=1,
+    longest_released=1,
+    latest_release=1,
+    recent_below=1,
+    novelty_in_half_second=1,
+    novelty_in_two_seconds=1,
+    bottom_was_bass=1,
+    top_repeats=1,
+    bottom_repeats=1,
+    wait_size=18,
+    resonators=3 * len(PERIODS),
+)
+AT, WIDTH = RHYTHM_CUES.at, len(RHYTHM_CUES)
+WAIT_SIZES = RHYTHM_CUES.widths["wait_size"]
+PHASE, WEIGHT = range(2)
+
+
+def resonators() -> np.ndarray:
+    """For each period, the sum of earlier accents by their phase in it, and their plain sum."""
+    return np.zeros((2, len(PERIODS)), complex)
+
+
+@njit(cache=True, fastmath=True)
+def _timing_and_force(row: np.ndarray, notes: np.ndarray, history: History) -> None:
+    wait = history.wait
+    row[AT.log_wait] = np.log2(wait / 0.25) / 2
+    row[AT.wait] = 2 * min(wait, 2)
+    row[AT.wait_from_usual] = np.log2(wait) - history.usual_log_wait
+    bumps(row, AT.wait_size, WAIT_SIZES, 3 * np.log2(wait / 0.045))
+    row[AT.onset_size] = min(len(notes), 8) / 3
+    row[AT.size_from_usual] = (len(notes) - history.usual_size) / 2
+    row[AT.first_onset] = history.onsets == 0
+    row[AT.loudest_from_usual] = (notes[:, VELOCITY].max() - history.usual_loudest) / 15
+    row[AT.bottom_velocity_from_usual] = (notes[-1, VELOCITY] - history.usual_velocity) / 15
+
+
+@njit(cache=True, fastmath=True)
+def _outer_notes(row: np.ndarray, top: float, bottom: float, history: History) -> None:
+    row[AT.top] = (top - 72) / 12
+    row[AT.bottom] = (bottom - 54) / 12
+    row[AT.top_from_usual] = (top - history.usual_top) / 10
+    row[AT.bottom_from_usual] = (bottom - history.usual_bottom) / 10
+    row[AT.top_step] = np.tanh((top - history.last_top) / 4)
+    row[AT.bottom_step] = np.tanh((bottom - history.last_bottom) / 6)
+    row[AT.top_repeats] = min(history.recent[int(top)], 2)
+    row[AT.bottom_repeats] = min(history.recent[int(bottom)], 2)
+    row[AT.recent_below] = 0.4 * history.recent[: int(bottom)].sum()
+
+
+@njit(cache=True, fastmath=True)
+def _held_and_released(row: np.ndarray, strike: Strike, history: History) -> None:
+    keys, struck, wait = strike.keys, strike.notes[:, PITCH], history.wait
+    previous = strike.time - wait
+    row[AT.sounding_change] = np.tanh((keys[SOUNDING].sum() - len(struck) - history.last_sounding) / 3)
+    for pitch in range(128):
+        lifted_at = keys[LIFTED_AT, pitch]
+        if keys[DOWN, pitch] and not np.any(struck == pitch):
+            row[AT.held_above if pitch > struck[0] else AT.held_below] += 0.4
+        elif lifted_at > previous + 0.04 and lifted_at > history.struck_at[pitch]:
+            length = min(lifted_at - history.struck_at[pitch], 4)
+            row[AT.released] += 0.3
+            row[AT.longest_released] = max(row[AT.longest_released], np.log1p(4 * length))
+            row[AT.latest_release] = max(row[AT.latest_release], min((lifted_at - previous) / wait, 1.0))
+
+
+@njit(cache=True, fastmath=True)
+def _novelty(classes: np.ndarray, remembered: np.ndarray) -> float:
+    lengths = np.sqrt((classes**2).sum() * (remembered**2).sum())
+    return 1 - (classes * remembered).sum() / (lengths + 0.05)
+
+
+@njit(cache=True, fastmath=True)
+def _harmony(row: np.ndarray, strike: Strike, chroma: np.ndarray) -> None:
+    classes = np.zeros(12)
+    for note in strike.pitched:
+        classes[int(note[PITCH]) % 12] = 1
+    row[AT.novelty_in_half_second] = _novelty(classes, chroma[HALF_SECOND])
+    row[AT.novelty_in_two_seconds] = _novelty(classes, chroma[TWO_SECONDS])
+    row[AT.bottom_was_bass] = chroma[RECENT_BASS, int(strike.notes[-1, PITCH]) % 12]
+
+
+@njit(cache=True, fastmath=True)
+def _resonate(row: np.ndarray, size: int, wait: float, sums: np.ndarray) -> None:
+    """Each resonator's angle says where this onset falls in its period. It then takes in this onset's accent."""
+    depth, force = max(0.0, -row[AT.bottom_from_usual]), min(max(row[AT.loudest_from_usual], -2), 2)
+    accent = (0.3 + min(size, 5) / 3 + depth) * np.exp(0.3 * force)
+    for index, period in enumerate(PERIODS):
+        fade = np.exp(-wait / (2.5 * period + 0.6))
+        sums[PHASE, index] *= fade * np.exp(2j * np.pi * wait / period)
+        sums[WEIGHT, index] *= fade
+        phase = 3 * (sums[PHASE, index] / (sums[WEIGHT, index].real + 1))
+        for place, value in enumerate((phase.real, phase.imag, abs(phase))):
+            row[AT.resonators + 3 * index + place] = value
+        sums[PHASE, index] += accent
+        sums[WEIGHT, index] += accent
+
+
+@njit(cache=True, fastmath=True)
+def rhythm_cues(strike: Strike, history: History, chroma: np.ndarray, sums: np.ndarray) -> np.ndarray:
+    """One row. `chroma` is the tonal cues' memory before this onset, and `sums` are the resonators."""
+    cues, notes = np.zeros((1, WIDTH), np.float32), strike.notes
+    row = cues[0]
+    _timing_and_force(row, notes, history)
+    _outer_notes(row, notes[0, PITCH], notes[-1, PITCH], history)
+    _held_and_released(row, strike, history)
+    _harmony(row, strike, chroma)
+    _resonate(row, len(notes), history.wait, sums)
+    return np.clip(cues, -6, 6)
