@@ -14,6 +14,11 @@ from streams.assembly import open_service
 from streams.config import Config
 from tests.harness import PATIENCE_S
 
+HOURS_28 = bytes.fromhex(
+    "4d546864 00000006 0000 0001 0001 4d54726b 0000001a 00ff51030186a0 00903c50 013c00 bd84403e50 013e00 00ff2f00"
+)
+"""A MIDI file of two notes, with a million beats between them."""
+
 
 def osc(address, *arguments):
     return build_msg(address, list(arguments)).dgram

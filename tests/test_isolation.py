@@ -15,11 +15,7 @@ from streams.inlet import Inlet
 from streams.osc import packets
 from tests.broker import Mosquitto
 from tests.harness import TUNE, write_midi
-from tests.in_process import bundle, osc, running, until
-
-HOURS_28 = bytes.fromhex(
-    "4d546864 00000006 0000 0001 0001 4d54726b 0000001a 00ff51030186a0 00903c50 013c00 bd84403e50 013e00 00ff2f00"
-)
+from tests.in_process import HOURS_28, bundle, osc, running, until
 
 
 @contextlib.contextmanager
