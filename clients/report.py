@@ -7,12 +7,10 @@ import io
 import statistics
 from collections.abc import Iterable
 
-import msgspec
-
 from clients.performance_plot import performance
 from listener import events, frames
 from listener.theory import note_name
-from streams.state.recordings import Recording, key_presses
+from streams.state.recordings import Recording, key_presses, piece_frames
 
 MOMENTS = 10
 STYLE = """body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; color: #1a1d29 }
@@ -36,8 +34,7 @@ def _when(frame: frames.Frame) -> str:
 
 
 def report(title: str, recording: Recording) -> str:
-    start = recording.performance.start
-    said = [msgspec.structs.replace(frame, time=max(frame.time - start, 0)) for frame in recording.frames]
+    said = list(piece_frames(recording))
     sounds = [
         frames.Sound(seq=0, time=time, at=time, pitch=note.pitch, velocity=note.velocity, channel=note.channel)
         for time, note in key_presses(recording)

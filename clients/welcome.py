@@ -6,8 +6,9 @@ from collections.abc import AsyncIterator
 
 from clients.options import announce_compiling, located, models_of
 from clients.terminal import PAGE, say
-from streams.assembly import Live, Seed, open_service
+from streams.assembly import Live, open_service
 from streams.config import Config
+from streams.state.memories import Seed
 
 
 @contextlib.asynccontextmanager

@@ -6,7 +6,22 @@ from typing import TYPE_CHECKING, Any
 from listener.errors import InputError
 
 if TYPE_CHECKING:
-    from listener.events import Beat, Chord, Clock, Control, Key, Lead, Learn, Leave, Note, Panic, Reset
+    from listener.events import (
+        Beat,
+        Chord,
+        Clock,
+        Control,
+        Key,
+        Lead,
+        Learn,
+        Leave,
+        Note,
+        Panic,
+        Record,
+        Reset,
+        Stop,
+        Title,
+    )
     from listener.pipeline import Listener
     from listener.settings import Settings
 
@@ -23,8 +38,11 @@ __all__ = [
     "Listener",
     "Note",
     "Panic",
+    "Record",
     "Reset",
     "Settings",
+    "Stop",
+    "Title",
 ]
 
 

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -11,6 +12,8 @@ from listener.theory import pitch_class, voicing
 
 DEFAULT_VELOCITY = 80
 MAX_BEATS_PER_BAR = 255
+MAX_TITLE_LENGTH = 200
+SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
@@ -20,6 +23,13 @@ def whole(name: str, value: Any, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # type: ignore[operator]
         raise InputError(f"{name} must be a number from {low} to {high}, not {value!r:.40}")
     return math.floor(float(value) + 0.5)
+
+
+def switch(name: str, value: Any) -> bool:
+    value = SWITCH_WORDS.get(value.strip().lower(), value) if isinstance(value, str) else value
+    if value not in (0, 1):
+        raise InputError(f"{name} must be true or false, on or off, or 1 or 0, not {value!r:.40}")
+    return bool(value)
 
 
 class Place(NamedTuple):
@@ -97,12 +107,14 @@ class Beat(Owned):
 
 
 class Key(Tagged):
-    """Fixes the key until the piece ends. With no tonic, the listener finds the key again."""
+    """Fixes the key of this piece or, before its first note, of the next. With no tonic, the listener finds the key."""
 
     tonic: int | str | None = None
     mode: str = "major"
 
     def __post_init__(self) -> None:
+        if isinstance(self.tonic, str) and len(words := self.tonic.split()) == 2:
+            self.tonic, self.mode = words
         if isinstance(self.tonic, str):
             self.tonic = None if self.tonic.lower() == "auto" else pitch_class(self.tonic)
         elif self.tonic is not None:
@@ -111,6 +123,10 @@ class Key(Tagged):
         if mode is None:
             raise InputError(f"mode must be major or minor, not {self.mode!r:.40}")
         self.mode = mode
+
+    @classmethod
+    def numbered(cls, number: int | None) -> "Key":
+        return cls() if number is None else cls(number % 12, "minor" if number >= 12 else "major")
 
     @property
     def number(self) -> int | None:
@@ -149,7 +165,8 @@ class Lead(Tagged):
     part: int | None = None
 
     def __post_init__(self) -> None:
-        self.channel = None if self.channel is None else whole("channel", self.channel, 1, 16)
+        freed = self.channel is None or str(self.channel).lower() == "auto"
+        self.channel = None if freed else whole("channel", self.channel, 1, 16)
         self.part = None if self.part is None else whole("part", self.part, 0, 32767)
 
 
@@ -159,9 +176,36 @@ class Learn(Tagged):
     on: bool
 
     def __post_init__(self) -> None:
-        if self.on not in (0, 1):
-            raise InputError(f"on must be true or false, not {self.on!r:.40}")
-        self.on = bool(self.on)
+        self.on = switch("on", self.on)
+
+
+class Record(Tagged):
+    """Turns a service's recording of performances on or off."""
+
+    on: bool
+
+    def __post_init__(self) -> None:
+        self.on = switch("on", self.on)
+
+
+class Title(Tagged):
+    """Names this piece or, before its first note, the next. With no name, it has none."""
+
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str | None) or len(self.name or "") > MAX_TITLE_LENGTH:
+            raise InputError(f"a title is text of at most {MAX_TITLE_LENGTH} characters, not {self.name!r:.40}")
+        # It is shown in terminals and on one line, so control codes and line ends become spaces.
+        self.name = re.sub(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+", " ", self.name or "").strip() or None
+
+    @classmethod
+    def shortened(cls, name: str) -> "Title":
+        return cls(name[:MAX_TITLE_LENGTH])
+
+
+class Stop(Tagged):
+    """Stops the file that a service is playing."""
 
 
 class Reset(Tagged):
@@ -176,4 +220,4 @@ class Leave(Owned):
     """A sender has gone, and its keys, pedals and clock go with it."""
 
 
-Event = Note | Chord | Beat | Key | Control | Clock | Lead | Learn | Reset | Panic | Leave
+Event = Note | Chord | Beat | Key | Control | Clock | Lead | Learn | Record | Title | Stop | Reset | Panic | Leave

@@ -138,6 +138,23 @@ class Status(Base, kw_only=True):
     cause: str
 
 
+class Controls(Base, kw_only=True):
+    """The operator's controls, as they are in force. It is sent on connecting, and whenever one changes.
+
+    `key` and `melody_channel` are null while the listener finds them. `recording` is false while it is turned off, and
+    also while it is on but cannot be done, when `recording_fault` says why. `playing` is the title of the file that the
+    service is playing, and `title` that of the piece.
+    """
+
+    key: Key | None
+    learning: bool
+    melody_channel: int | None
+    recording: bool
+    recording_fault: str | None
+    playing: str | None
+    title: str | None
+
+
 class Error(Base, kw_only=True):
     """An input was refused."""
 
@@ -162,7 +179,7 @@ class Pong(Base, kw_only=True):
     """The answer to {"type": "ping"}, sent to that client alone."""
 
 
-Frame = Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Status | Error
+Frame = Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Controls | Status | Error
 TYPES: dict[str, type[Base]] = {kind.__name__.lower(): kind for kind in Frame.__args__}
 
 

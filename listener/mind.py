@@ -24,6 +24,7 @@ class Mind:
             Chords(model.name, model.chords, model.progression, stamps),
         ]
         self.learns = model.learns or bool(settings.learn)
+        self.takes_lessons = self.learns and model.lessons is None
         self.set_learning(settings.learn is not False)
         if model.lessons is not None:
             self.study(model.lessons)

@@ -7,6 +7,7 @@ import numpy as np
 
 from listener import events, frames, lessons
 from listener.contract import Expecter, topic_of
+from listener.controls import Controls
 from listener.deadlines import falling_due
 from listener.errors import InputError
 from listener.hearing import percepts
@@ -41,17 +42,14 @@ class Listener:
         self.models, self.settings = models, (settings or Settings()).checked()
         self.stamps = frames.Stamps()
         self._ear = Ear(models[0].hearing, self.settings)
-        self._minds = [Mind(model, self.settings, self.stamps) for model in models]
-        self._expecters = [expecter for mind in self._minds for expecter in mind.expecters]
-        self._by_topic: dict[Hashable, list[Expecter]] = {}
-        for expecter in self._expecters:
-            for topic in expecter.topics:
-                self._by_topic.setdefault(topic, []).append(expecter)
+        self._seat(self.minds_taught(lessons.NONE))
         names = [model.name for model in models]
         self._triggers = Triggers(self.settings.triggers, names, self.stamps) if self.settings.triggers else None
         self.on_lesson: Callable[[lessons.Lesson], None] | None = None
         """Told of everything that long-term memory learns, so that it can be kept and given to `teach`."""
-        self._learning = self.settings.learn is not False
+        self.controls = Controls.configured(self.settings)
+        """The key, learning and the rest, as the operator has set them. Each change makes a new object."""
+        self._piece_has_notes = False
         self._time = 0.0
         self.deadline = 0.0
         """When the listener next needs to be woken; infinite if only an event can stir it."""
@@ -70,13 +68,8 @@ class Listener:
         time = self._advance(time)
         if time >= self.deadline:
             yield from self.overdue(time)
-        if type(event) is events.Learn:
-            if event.on != self._learning:
-                self._record(lessons.ending(time))
-            self._learning = event.on
-            for mind in self._minds:
-                mind.set_learning(event.on)
-            return
+        if type(event) is not events.Note:
+            self._obey(event, time)
         yield from self._answer(self._ear.hear(event, time), time)
         self.deadline = self._ear.deadline()
 
@@ -94,11 +87,32 @@ class Listener:
             yield from self.respond(event, time)
         yield from self.wake(self._time + tail)
 
+    @property
+    def learning(self) -> bool:
+        """Whether any long-term memory is taking in what is heard."""
+        return self.controls.learning and any(mind.learns for mind in self._minds)
+
+    @property
+    def pupils(self) -> list[str]:
+        """The models that `teach` reaches. A checkpoint keeps to its own lessons, and a historical model has none."""
+        return [model.name for model, mind in zip(self.models, self._minds, strict=True) if mind.takes_lessons]
+
     def teach(self, learnt: np.ndarray) -> None:
-        """Before the music starts: restore what was learnt earlier. A checkpoint keeps to its own lessons."""
-        for model, mind in zip(self.models, self._minds, strict=True):
-            if mind.learns and model.lessons is None:
-                mind.study(learnt)
+        """Before the music starts: restore what was learnt earlier."""
+        _teach(self._minds, learnt)
+
+    def minds_taught(self, learnt: np.ndarray) -> list[Mind]:
+        """For `change_minds`. It can take seconds, and may run on another thread while this listener goes on."""
+        minds = [Mind(model, self.settings, self.stamps) for model in self.models]
+        _teach(minds, learnt)
+        return minds
+
+    def change_minds(self, minds: list[Mind], time: float) -> Iterator[frames.Frame]:
+        """Just after a reset: go on with these in place of all that has been learnt."""
+        self._seat(minds)
+        for mind in minds:
+            mind.set_learning(self.controls.learning)
+        return self._start_piece(time)
 
     def recover(self, time: float) -> Iterator[frames.Frame]:
         """After an exception, which may have left hearing halfway through a step: start a new piece."""
@@ -119,6 +133,29 @@ class Listener:
             yield from self._answer(self._ear.wake(due), due)
             self.deadline = self._ear.deadline()
 
+    def _seat(self, minds: list[Mind]) -> None:
+        self._minds = minds
+        self._expecters = [expecter for mind in minds for expecter in mind.expecters]
+        self._by_topic: dict[Hashable, list[Expecter]] = {}
+        for expecter in self._expecters:
+            for topic in expecter.topics:
+                self._by_topic.setdefault(topic, []).append(expecter)
+
+    def _obey(self, event: events.Event, time: float) -> None:
+        controls = self.controls.after(event)
+        if controls.learning != self.controls.learning:
+            self._record(lessons.ending(time))
+            for mind in self._minds:
+                mind.set_learning(controls.learning)
+        self.controls = controls
+
+    def _carry_controls_over(self, at: float) -> None:
+        """Into a new piece, in which hearing has gone back to the settings."""
+        if self._piece_has_notes:
+            self.controls, self._piece_has_notes = self.controls.after_piece(self.settings), False
+        for event in self.controls.changes_from(Controls.configured(self.settings)):
+            list(self._ear.hear(event, at))
+
     def _advance(self, time: float) -> float:
         if not self._time <= time <= MAX_TIME_S:
             backwards = math.isfinite(time) and time < self._time
@@ -132,7 +169,7 @@ class Listener:
             yield from expecter.start_piece(at)
 
     def _record(self, lesson: lessons.Lesson | None) -> None:
-        if lesson and self.on_lesson and self._learning and any(mind.learns for mind in self._minds):
+        if lesson and self.on_lesson and self.learning:
             self.on_lesson(lesson)
 
     def _answer(self, heard: Iterable[percepts.Percept], at: float) -> Iterator[frames.Frame]:
@@ -144,12 +181,14 @@ class Listener:
         for percept in heard:
             if type(percept) is percepts.Sound:
                 pitch, velocity, channel, drum = percept
+                self._piece_has_notes = True
                 yield frames.Sound(
                     seq=stamp(frames.Sound), time=at, at=at, pitch=pitch, velocity=velocity, channel=channel, drum=drum
                 )
             elif type(percept) is percepts.Silence:
                 yield frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
             elif type(percept) is percepts.NewPiece:
+                self._carry_controls_over(at)
                 yield frames.Reset(seq=stamp(frames.Reset), time=at, at=at, cause=percept.cause)
                 self._record(lessons.ending(at))
                 yield from self._start_piece(at)
@@ -159,3 +198,9 @@ class Listener:
                 for expecter in expecters:
                     yield from expecter.learn(percept, at)
                 self._record(lessons.taught_by(percept, at))
+
+
+def _teach(minds: list[Mind], learnt: np.ndarray) -> None:
+    for mind in minds:
+        if mind.takes_lessons:
+            mind.study(learnt)

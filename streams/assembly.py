@@ -3,14 +3,10 @@
 import asyncio
 import contextlib
 import socket
-import sqlite3
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from listener import lessons
 from listener.errors import InputError
 from listener.model import Model
 from listener.pipeline import Listener
@@ -23,15 +19,11 @@ from streams.osc import receiver
 from streams.outputs import Outputs, Publish
 from streams.player import Player
 from streams.service import Service
-from streams.state import claimed, snapshot, state_folder
-from streams.state.recorder import SOURCE, Recorder
-from streams.state.writer import Writer
+from streams.state.live_memory import LiveMemory
+from streams.state.memories import Seed
 from streams.web import server
 from streams.web.access import Access
 from streams.web.conversations import Stage
-
-Seed = tuple[str, np.ndarray]
-"""Where a new memory comes from, and its first lessons."""
 
 
 class Live(NamedTuple):
@@ -45,8 +37,7 @@ class Live(NamedTuple):
     midi: str
     """Which MIDI inputs are heard, in words."""
     token: str | None
-    resumed: np.ndarray
-    """The lessons that it started with."""
+    memory: LiveMemory
 
 
 @contextlib.asynccontextmanager
@@ -79,13 +70,10 @@ async def open_service(
     listener, access = Listener(*models, settings=config.settings()), Access(config)
     warm_up(models)  # No note may wait for the compiler.
     async with contextlib.AsyncExitStack() as stack:
-        writer, resumed = _resume(stack, config, seed, learner) if config.record else (None, lessons.NONE)
-        listener.teach(resumed)
+        memory = stack.enter_context(contextlib.closing(LiveMemory(config, learner, seed)))
+        memory.resume(listener)
         service = stack.enter_context(contextlib.closing(Service(listener, config.transpose)))
-        if isinstance(writer, Writer):
-            await stack.enter_async_context(background(Recorder(service, writer).run()))
-        elif writer:
-            service.report(SOURCE, False, writer)
+        memory.attach(service)
         midi, midi_state = _open_midi(stack, service, config)
         await _open_outputs(stack, service, config, midi, await _open_mqtt(stack, service, config, access))
         stage = Stage(service)
@@ -95,7 +83,10 @@ async def open_service(
         service.report("osc", True, f"listening on UDP {' and '.join(osc_addresses)}", logged=False)
         service.report("midi", midi is not None or midi_state == "off", midi_state, logged=False)
         await stack.enter_async_context(background(service.stalls.run()))
-        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, resumed)
+        if memory.recorder:  # Last, so that a start that fails has changed nothing.
+            await memory.recorder.flush()
+            await stack.enter_async_context(background(memory.recorder.run()))
+        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory)
 
 
 @contextlib.asynccontextmanager
@@ -111,20 +102,6 @@ async def background(job: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     finally:
         task.cancel()
         await asyncio.wait([task])
-
-
-def _resume(
-    stack: contextlib.AsyncExitStack, config: Config, seed: Seed | None, learner: str
-) -> tuple[Writer | str, np.ndarray]:
-    """The writer, or why there can be none, and what had been learnt."""
-    folder = state_folder(config.state)
-    try:
-        stack.enter_context(claimed(folder))
-        writer = Writer(folder, config.disk_limit_gb * 1e9, learner, seed)
-    except (OSError, sqlite3.Error) as error:
-        fault = f"stopped: the state folder cannot be written ({getattr(error, 'strerror', error)}); the music goes on"
-        return fault, seed[1] if seed else stored.lessons if (stored := snapshot.read(folder)) else lessons.NONE
-    return writer, writer.known.lessons
 
 
 async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config: Config) -> str:

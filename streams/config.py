@@ -56,7 +56,9 @@ class OscMap(Table, frozen=True):
     """Another program's address, read as one of our events."""
 
     address: OscAddress
-    event: Literal["note", "chord", "beat", "key", "control", "reset", "panic", "learn"] = "note"
+    event: Literal[
+        "note", "chord", "beat", "key", "control", "reset", "panic", "learn", "lead", "record", "title", "stop"
+    ] = "note"
     arguments: tuple[str, ...] | None = None
     """The event's field for each argument, or `_` to skip one. Left out, they are in our own order."""
     values: dict[str, Any] = {}  # noqa: RUF012

@@ -37,6 +37,8 @@ def from_arguments(kind: str, arguments: Sequence[Any]) -> events.Event:
             if len(arguments) == 1 and isinstance(arguments[0], str)
             else events.Chord(list(arguments))
         )
+    if kind == "title":  # Pure Data and Max send each word as an argument of its own.
+        return events.Title(" ".join(f"{word:g}" if isinstance(word, float) else str(word) for word in arguments))
     if not len(REQUIRED[kind]) <= len(arguments) <= len(ARGUMENTS[kind]):
         if not ARGUMENTS[kind]:
             return KINDS[kind]()  # Buttons send a value with every address.

@@ -1,5 +1,6 @@
 """Writing a file so that a power cut cannot leave half of it."""
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -14,3 +15,9 @@ def write_whole(path: Path, data: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # The new name must be on the disk too. Windows cannot open a folder.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)

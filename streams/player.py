@@ -4,10 +4,11 @@ import asyncio
 import time
 from collections.abc import AsyncIterable, AsyncIterator, Iterable
 
-from listener.events import Chord, Event, Note, Panic, Reset
+from listener import frames
+from listener.events import Chord, Event, Key, Note, Panic, Reset, Stop, Title
 from streams.files.piece import Piece
 from streams.files.timeline import timeline
-from streams.service import Service
+from streams.service import Batch, Service
 from streams.stalls import STALL_S
 
 SOURCE = "player"
@@ -36,31 +37,67 @@ class Player:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._playing: asyncio.Task | None = None
-        service.on_event.append(self._give_way)
+        self._task: asyncio.Task | None = None
+        self._owns_piece = False
+        """From a file's first note until the next piece, which may be some seconds after its last."""
+        service.make_way = self._make_way
+        service.followers.append(self._note_new_piece)
 
     def play(self, programme: Iterable[tuple[str, Music]], pause: float = 0.0) -> None:
+        """A title that the operator has given to the coming piece stands in place of the programme's."""
         self.close()
-        self._playing = asyncio.create_task(self._perform(programme, pause))
+        self._task = asyncio.create_task(self._perform(programme, pause))
 
     def close(self) -> None:
-        if self._playing:
-            self._playing.cancel()
-        self._playing = None
+        if self._task:
+            self._task.cancel()
+        self._task = None
 
     async def _perform(self, programme: Iterable[tuple[str, Music]], pause: float) -> None:
-        for title, piece in programme:
+        for title, music in programme:
             await asyncio.sleep(pause)
-            self._service.take(Reset(), SOURCE)
-            self._service.report(SOURCE, True, f"Playing {title}")
-            async for event in paced(piece):
-                self._service.take(event, SOURCE)
-        self._playing = None
+            await self._play_one(Title.shortened(title), music)
         self._service.take(Panic(), SOURCE)
-        self._service.report(SOURCE, True, "Finished playing")
+        self._task = None
+        self._announce(None, "Finished playing")
 
-    def _give_way(self, event: Event, time: float, source: str) -> None:
-        if self._playing and source != SOURCE and isinstance(event, Note | Chord | Reset | Panic):
+    async def _play_one(self, title: Title, music: Music) -> None:
+        service = self._service
+        service.take(Reset(), SOURCE)
+        title = Title(service.listener.controls.title or title.name)
+        self._announce(title.name, f"Playing {title.name}")
+        async for event in paced(music):
+            # Not before: a file that is stopped sooner would leave its title to the next piece.
+            if not self._owns_piece and _is_playing(event):
+                service.take(Title(service.listener.controls.title or title.name), SOURCE)
+                self._owns_piece = True
+            service.take(event, SOURCE)
+
+    def _announce(self, playing: str | None, cause: str) -> None:
+        self._service.adjust(playing=playing)
+        self._service.report(SOURCE, True, cause)
+
+    def _note_new_piece(self, batch: Batch) -> None:
+        if self._owns_piece and any(type(frame) is frames.Reset for frame, _ in batch):
+            self._owns_piece = False
+
+    def _make_way(self, event: Event, source: str) -> bool:
+        """Ends the file's piece before the event is heard, so that a note opens its player's own."""
+        if source == SOURCE or not self._ends_piece(event):
+            return False
+        if self._task:
             self.close()
+            self._announce(None, "Stopped playing; it is your turn")
+        if not isinstance(event, Reset):
             self._service.take(Reset(), SOURCE)
-            self._service.report(SOURCE, True, "Stopped playing; it is your turn")
+        return True
+
+    def _ends_piece(self, event: Event) -> bool:
+        if self._task:
+            return _is_playing(event) or isinstance(event, Stop | Panic | Reset)
+        # The file is over, so a key can only be meant for what comes next.
+        return self._owns_piece and (_is_playing(event) or isinstance(event, Key))
+
+
+def _is_playing(event: Event) -> bool:
+    return bool(event.velocity) if type(event) is Note else type(event) is Chord and bool(event.pitches)

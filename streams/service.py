@@ -11,13 +11,16 @@ from typing import Any
 import msgspec
 
 from listener import events, frames
+from listener.controls import Controls
 from listener.errors import InputError
+from listener.harmony.beats import KEYS
 from listener.pipeline import Listener
 from streams.decoding import Decoded
 from streams.hub import Hub
 from streams.limits import Allowance
 from streams.logs import log
 from streams.stalls import StallWatch
+from streams.transposing import transposed
 
 encode = msgspec.json.Encoder().encode
 ERROR_FRAMES_PER_S, ERROR_FRAME_BURST = 20, 200
@@ -34,6 +37,9 @@ class Service:
         self.followers: list[Callable[[Batch], None]] = []
         """Called with the frames of each step, after subscribers have been sent them."""
         self.on_event: list[Callable[[events.Event, float, str], None]] = []
+        self.make_way: Callable[[events.Event, str], bool] | None = None
+        """Called before an event is heard. It returns whether it has taken events of its own."""
+        self.can_record = False
         self.own_senders: set[tuple] = set()
         """The addresses of our own OSC outputs."""
         self.counts = dict.fromkeys(("events", "frames", "refusals", "faults"), 0)
@@ -49,6 +55,8 @@ class Service:
         self._alarm: asyncio.TimerHandle | None = None
         self._alarm_at = math.inf
         self._broken = False
+        self._controls_seen: Controls | None = None
+        self._announced: frames.Controls | None = None
         self._run(listener.wake(0.0))
 
     def now(self) -> float:
@@ -59,19 +67,57 @@ class Service:
         now = self.now()
         if self.stalls.is_stale(decoded, now):
             return
-        if source in self._rations and type(decoded) is not events.Leave and not self._rations[source].spend(now):
-            decoded = InputError(f"more than {EVENTS_PER_S} events a second")
-        elif self._transpose and not isinstance(decoded, InputError):
-            decoded = _transposed(decoded, self._transpose.get(source.partition(" ")[0], 0))
-        if isinstance(decoded, InputError):
-            self.refuse(source, str(decoded))
+        try:
+            event = self._admitted(decoded, source, now)
+        except InputError as error:
+            self.refuse(source, str(error))
             return
-        self._run(self.listener.respond(decoded, now))
+        if self.make_way and self.make_way(event, source):
+            now = self.now()
+        self._run(self.listener.respond(event, now))
         self.counts["events"] += 1
         for observer in self.on_event:
-            observer(decoded, now, source)
-        if type(decoded) is events.Learn:
-            self.report("learning", True, "on" if decoded.on else "off")
+            observer(event, now, source)
+        if type(event) is events.Learn:
+            self.report("learning", True, "on" if self.listener.learning else "off")
+
+    def _admitted(self, decoded: Decoded, source: str, now: float) -> events.Event:
+        if source in self._rations and type(decoded) is not events.Leave and not self._rations[source].spend(now):
+            raise InputError(f"more than {EVENTS_PER_S} events a second")
+        if isinstance(decoded, InputError):
+            raise decoded
+        if type(decoded) is events.Record and decoded.on and not self.can_record:
+            raise InputError("this service was started to store nothing, so it cannot record")
+        return transposed(decoded, self._transpose.get(source.partition(" ")[0], 0)) if self._transpose else decoded
+
+    def adjust(self, **changes: str | None) -> None:
+        """For the parts of the controls that no event sets: `playing` and `recording_fault`."""
+        self.listener.controls = msgspec.structs.replace(self.listener.controls, **changes)
+        self._announce_controls()
+
+    def controls_frame(self, time: float) -> frames.Controls:
+        """The controls in force, numbered as they were last announced."""
+        controls = self.listener.controls
+        recording = self.can_record and controls.recording
+        return frames.Controls(
+            seq=self._announced.seq if self._announced else 0,
+            time=time,
+            at=time,
+            key=None if controls.key is None else KEYS[controls.key],
+            learning=self.listener.learning,
+            melody_channel=controls.melody_channel,
+            recording=recording and not controls.recording_fault,
+            recording_fault=controls.recording_fault if recording else None,
+            playing=controls.playing,
+            title=controls.title,
+        )
+
+    def _announce_controls(self) -> None:
+        self._controls_seen, last = self.listener.controls, self._announced
+        if last is None or last != self.controls_frame(last.time):
+            self._announced = self.controls_frame(self.now())
+            self._announced.seq = self.listener.stamps.next(frames.Controls)
+            self.publish([self._announced])
 
     def refuse(self, source: str, cause: str) -> None:
         now = self.now()
@@ -117,8 +163,9 @@ class Service:
             statuses=list(self._statuses.values()),
         )
 
-    def standing(self) -> list[frames.Expect]:
-        return self.listener.expectations()
+    def standing(self) -> list[frames.Frame]:
+        """The frames that are still in force, for a subscriber who joins late."""
+        return [*self.listener.expectations(), *filter(None, [self._announced])]
 
     def publish(self, said: Iterable[frames.Frame]) -> None:
         batch, hub = [], self.hub
@@ -143,6 +190,8 @@ class Service:
             self.publish(said)
         except Exception as error:  # A bug must not end the concert.
             self._recover(error)
+        if self.listener.controls is not self._controls_seen:
+            self._announce_controls()
         # An alarm that is too early does no harm, so only an earlier deadline moves it.
         if self.listener.deadline < self._alarm_at and not self._broken:
             self.close()
@@ -161,16 +210,3 @@ class Service:
     def _wake(self) -> None:
         self._alarm_at = math.inf
         self._run(self.listener.overdue(self.now()))
-
-
-def _transposed(event: events.Event, semitones: int) -> Decoded:
-    try:
-        if isinstance(event, events.Note):
-            return msgspec.structs.replace(
-                event, pitch=events.whole("the transposed pitch", event.pitch + semitones, 0, 127)
-            )
-        if isinstance(event, events.Chord) and event.name is None:
-            return events.Chord([pitch + semitones for pitch in event.pitches])
-    except InputError as error:
-        return error
-    return event

@@ -7,6 +7,7 @@ from typing import Any, TextIO
 import msgspec
 
 from listener import frames
+from listener.theory import NAMES
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A column holds one kind of value, so a list that shares its name with a number gets a column of its own.
@@ -18,7 +19,7 @@ def cell(value: Any) -> Any:
     if isinstance(value, str):
         return "'" + value if value.startswith(FORMULA_STARTS) else value
     if isinstance(value, frames.Key):
-        return f"{value.tonic} {value.mode}"
+        return f"{NAMES[value.tonic]} {value.mode}"
     return msgspec.json.encode(value).decode() if isinstance(value, list | dict) else value
 
 

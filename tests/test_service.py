@@ -25,8 +25,8 @@ def test_a_subscriber_is_greeted_and_then_hears_osc_and_json(served):
     assert served.get("health")[0] == 200 and "<html" in served.get("")[1]
     with served.subscribe() as client:
         assert client.hello["listeners"] == ["default"] and abs(client.hello["zero"] - time.time()) < 60
-        assert client.hello["models"]["default"]["format"] == 1
-        assert client.next()["type"] == "expect"
+        assert client.hello["models"]["default"]["format"] >= 1
+        assert [client.next()["type"] for _ in range(2)] == ["expect", "controls"]
         served.osc("/note", 60, 90)
         assert [client.next()["type"] for _ in range(3)] == ["note", "expect", "sound"]
         client.send("note", pitch=62, velocity=0.5)

@@ -165,7 +165,7 @@ def test_exports_hold_what_was_broadcast(tmp_path):
 
         rows = [row for row in csv.DictReader(io.StringIO(export(1))) if row["type"] == "note"]
     assert [(float(row["time"]), float(row["ic"]), row["listener"]) for row in rows] == [
-        (note["time"], note["ic"], "'=<i>") for note in notes
+        (round(note["time"] - notes[0]["time"], 6), note["ic"], "'=<i>") for note in notes
     ]
     export(1, "-o", tmp_path / "a.MID"), export("last", "-o", tmp_path / "b.mid"), export(1, "-o", tmp_path / "a.html")
     played = [

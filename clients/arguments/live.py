@@ -89,7 +89,7 @@ def serve(parser: ArgumentParser) -> None:
     start = memory.add_mutually_exclusive_group()
     start.add_argument("--fresh", action="store_true", help="start a new memory, and keep the old one")
     start.add_argument("--checkpoint", metavar="NAME", help="return to a saved memory, and keep the old one")
-    Options(start, Config).switch("record", "store nothing, and resume nothing", "--no-record")
+    Options(memory, Config).switch("record", "store nothing, and resume nothing", "--no-record")
     Options(memory, Config).add("disk_limit_gb", "recording stops at this size", metavar="GB")
 
 
@@ -117,7 +117,9 @@ def export(parser: ArgumentParser) -> None:
         "-o", "--output", metavar="FILE", help="a .mid, .csv, .jsonl or .html file (default: CSV on standard output)"
     )
     parser.add_argument("--format", choices=["midi", "csv", "jsonl", "html"], help="default: by the file's name")
-    parser.add_argument("--delete", action="store_true", help="delete this performance's recording")
+    parser.add_argument("--delete", action="store_true", help="delete its recording, after saving it if asked to")
+    parser.add_argument("--forget", action="store_true", help="delete it, and all that was learnt from it")
+    parser.add_argument("--all", action="store_true", help="list the recordings of a stray note or two as well")
     _add_state(parser)
 
 

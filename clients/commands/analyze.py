@@ -15,7 +15,7 @@ from streams import files, tables
 from streams.files.piece import Piece
 from streams.files.timeline import timeline
 
-LIVE_ONLY = (frames.Hello, frames.Pong, frames.Status, frames.Error)
+LIVE_ONLY = (frames.Hello, frames.Pong, frames.Controls, frames.Status, frames.Error)
 
 
 def _pieces(paths: list[str], refused: list[str]) -> Iterator[tuple[Piece, bool]]:

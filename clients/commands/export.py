@@ -1,70 +1,111 @@
 import argparse
-import contextlib
-import io
 import sys
 import time
 from pathlib import Path
-from typing import BinaryIO
-
-import msgspec
 
 from clients.options import config_of
-from listener import frames
 from listener.errors import InputError
-from streams import tables
-from streams.files.midi_writer import write_midi
-from streams.state import recordings, state_folder
+from streams.disk import write_whole
+from streams.state import exports, forgetting, recordings, state_folder
 from streams.state.journal import Performance, opened
 
 FORMATS = {".mid": "midi", ".midi": "midi", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
-EXPORTED = (frames.Note, frames.Beat, frames.Chord, frames.Silence, frames.Trigger, frames.Reset)
 
 
-def _title(performance: Performance) -> str:
+def _summary(performance: Performance) -> str:
+    began = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(performance.began))
     minutes, seconds = divmod(round(performance.end - performance.start), 60)
-    return f"{time.strftime('%Y-%m-%d %H:%M:%S', time.localtime(performance.began))}, {minutes}:{seconds:02} long, {performance.notes:,} notes"
+    notes = "1 note" if performance.notes == 1 else f"{performance.notes:,} notes"
+    return f"{began}, {minutes}:{seconds:02} long, {notes}" + (f": {performance.title}" if performance.title else "")
 
 
-def _write(out: BinaryIO, form: str, recording: recordings.Recording) -> None:
-    if form == "midi":
-        write_midi(out, recordings.key_presses(recording))
-    elif form == "csv":
-        text = io.TextIOWrapper(out, "utf-8", newline="")
-        tables.write_frames(text, (frame for frame in recording.frames if type(frame) in EXPORTED), EXPORTED)
-        text.detach()
-    elif form == "jsonl":
-        out.write(msgspec.json.Encoder().encode_lines(recording.frames))
-    else:
-        from clients.report import report
+def _list(folder: Path, with_strays: bool) -> None:
+    performances = recordings.listed(folder, with_strays=True)
+    shown = [performance for performance in performances if with_strays or not recordings.is_stray(performance)]
+    for performance in shown:
+        print(f"{performance.id:>5}  {_summary(performance)}")
+    if shown:
+        print("Export one with `listener export NUMBER -o FILE.mid`, or .csv or .html.")
+    if strays := len(performances) - len(shown):
+        print(f"Recordings of a stray note or two are left out ({strays}); --all lists them.")
+    if not performances:
+        print(f"Nothing has been recorded in {folder}.")
+    for damaged in sorted(folder.glob("damaged-*.sqlite3")):
+        print(f"Earlier performances are in {damaged}, which is damaged; SQLite's .recover may save them.")
 
-        out.write(report(_title(recording.performance), recording).encode())
+
+def _exported(recording: recordings.Recording, options: argparse.Namespace) -> bytes:
+    form = options.format or (FORMATS.get(Path(options.output).suffix.lower()) if options.output else "csv")
+    if form is None:
+        raise InputError(f"{options.output}: end the name in .mid, .csv, .jsonl or .html, or give --format")
+    if form in exports.FORMS:
+        return exports.FORMS[form](recording)
+    from clients.report import report
+
+    return report(_summary(recording.performance), recording).encode()
+
+
+def _save(data: bytes, output: str | None) -> None:
+    """It returns only when the data is safe, since the recording may be deleted next."""
+    if output is None:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    path = Path(output)
+    try:
+        if path.exists() and not path.is_file():  # A pipe or a device cannot be replaced.
+            path.write_bytes(data)
+        else:
+            write_whole(path.resolve(), data)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {error.strerror}") from error
+
+
+def _number_to_delete(folder: Path, name: str) -> int:
+    with opened(folder) as journal:
+        if recordings.was_deleted(journal, name):
+            return int(name)
+        chosen, latest = recordings.find(journal, name), journal.performances()[-1]
+    if name.lower() == "last" and chosen != latest:
+        raise InputError(f"give a number: the last performance is {chosen.id}, and the last stray note is {latest.id}")
+    return chosen.id
+
+
+def _delete(folder: Path, number: int) -> str:
+    forgetting.delete(folder, number)
+    return (
+        f"Deleted performance {number}. What was learnt from it is kept: the pitches and times of its melody, bass and"
+        f" chords. `listener export {number} --forget` removes those too."
+    )
+
+
+def _forget(folder: Path, number: int) -> str:
+    from trained.store import checkpoints
+
+    forgotten = forgetting.forget(folder, number)
+    holders = [
+        checkpoints.path_of(folder, name)
+        for name in checkpoints.names(folder)
+        if forgetting.among(checkpoints.lessons_of(folder, name), forgotten).any()
+    ]
+    lines = [f"Deleted performance {number}, and all that was learnt from it."]
+    lines += [f"The checkpoint {path} is left as it was saved, and still holds it." for path in holders]
+    lines += [f"The damaged journal {path} may still hold it." for path in sorted(folder.glob("damaged-*.sqlite3"))]
+    return "\n".join(lines)
 
 
 def run(options: argparse.Namespace) -> None:
     folder = state_folder(config_of(options).state)
-    with opened(folder) as journal:
-        performances = {str(performance.id): performance for performance in journal.performances()}
-        if options.performance is None:
-            for number, performance in performances.items():
-                print(f"{number:>5}  {_title(performance)}")
-            print(
-                "Export one with `listener export NUMBER -o FILE.mid`, or .csv or .html."
-                if performances
-                else f"Nothing has been recorded in {folder}."
-            )
-            return
-        chosen = performances.get(
-            next(reversed(performances), "") if options.performance.lower() == "last" else options.performance
-        )
-        if chosen is None:
-            raise InputError(f"there is no performance {options.performance!r}; `listener export` lists them")
-        if options.delete:
-            journal.delete(chosen.id)
-            print(f"Deleted performance {chosen.id}. What was learnt from it is kept.")
-            return
-        form = options.format or (FORMATS.get(Path(options.output).suffix.lower()) if options.output else "csv")
-        if form is None:
-            raise InputError(f"{options.output}: end the name in .mid, .csv, .jsonl or .html, or give --format")
-        recording = recordings.read(journal, chosen)
-    with open(options.output, "wb") if options.output else contextlib.nullcontext(sys.stdout.buffer) as out:
-        _write(out, form, recording)
+    remove = _forget if options.forget else _delete if options.delete else None
+    saving = options.output or options.format or not remove
+    if options.performance is None:
+        if remove or options.output:
+            raise InputError("say which performance, by its number or as last; `listener export` lists them")
+        _list(folder, options.all)
+    elif saving:
+        recording = recordings.load(folder, options.performance)
+        _save(_exported(recording, options), options.output)
+        if remove:  # Standard output may be the export itself.
+            print(remove(folder, recording.performance.id), file=sys.stdout if options.output else sys.stderr)
+    elif remove:
+        print(remove(folder, _number_to_delete(folder, options.performance)))

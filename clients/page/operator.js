@@ -32,15 +32,14 @@ export class Operator {
   add(/** @type {Frame} */ frame) {
     if (frame.type === "hello") {
       select("listener").replaceChildren(...frame.listeners.map((name) => new Option(name, name)));
-      learning.checked = Reflect.get(frame.settings, "learn") !== false;
       this.statuses.clear();
       for (const status of frame.statuses) this.add(status);
     } else if (frame.type === "error") {
       setText("refused", `${frame.cause} (${frame.source})`);
-    } else if (frame.type === "reset") {
-      select("key").value = "";
+    } else if (frame.type === "controls") {
+      select("key").value = frame.key ? `${frame.key.tonic} ${frame.key.mode}` : "";
+      learning.checked = frame.learning;
     } else if (frame.type === "status") {
-      if (frame.source === "learning") learning.checked = frame.cause === "on";
       if (frame.source === "player") setText("programme", frame.cause);
       this.statuses.set(frame.source, frame);
       const items = [...this.statuses.values()].map(({ source, ok, cause }) =>

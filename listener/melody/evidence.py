@@ -54,6 +54,7 @@ class Evidence:
     def __init__(self, known: np.ndarray, room: int = HEARD_NOTES) -> None:
         self._piece, self.tunes = Tunes(PIECE_NOTES, SAME_KEY_CREDIT), Tunes(len(known) + room)
         self.tunes.store(known)
+        self._passage_start = self._piece.count
         self._memory = EvidenceMemory.blank()
         self.note = np.zeros((1, note_cues.WIDTH), np.float32)
         """The latest note's cues."""
@@ -63,10 +64,17 @@ class Evidence:
         """The cues of each pitch that might come next. The next note overwrites them."""
         return self._memory.candidates
 
+    def end_passage(self, learning: bool) -> None:
+        """A passage runs to the end of a piece or a change of learning, and is stored as a tune if learning was on."""
+        notes = self._piece.count - self._passage_start
+        if learning and notes:
+            self.tunes.store(np.concatenate([self._piece.rows()[-notes:], closed([])]))
+        self._passage_start = self._piece.count
+
     def end_piece(self, learning: bool) -> None:
-        if learning and self._piece.count > 1:
-            self.tunes.store(np.concatenate([self._piece.rows(), closed([])]))
+        self.end_passage(learning)
         self._piece.clear()
+        self._passage_start = self._piece.count
         self.tunes.lose_the_thread()
         self._memory = EvidenceMemory.blank()
 

@@ -48,6 +48,11 @@ class LinePredictor:
             self._network.start_piece()
         self._line, self.timing = Line(), Timing()
 
+    def set_learning(self, on: bool) -> None:
+        if self._evidence and on != self.counts.learning:
+            self._evidence.end_passage(self.counts.learning)
+        self.counts.set_learning(on)
+
     def study(self, notes: list[tuple[int, float, int]]) -> None:
         """Learn a past piece's pitches, times and keys."""
         line = Line()

@@ -63,7 +63,7 @@ class Voice(Expecter):
             self._predictor.study(notes)
 
     def set_learning(self, on: bool) -> None:
-        self._predictor.counts.set_learning(on)
+        self._predictor.set_learning(on)
 
     def standing(self) -> list[frames.Expect]:
         return [self._expectation] if self._expectation else []

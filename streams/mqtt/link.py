@@ -43,7 +43,7 @@ class MqttLink:
             for name in PLAIN_NUMBERS:
                 if (value := signals.reading(name, frame, self._listener)) is not None:
                     self.publish(f"{self.prefix}/{name}", f"{value:.4f}")
-            if isinstance(frame, frames.Expect | frames.Status):
+            if isinstance(frame, frames.Expect | frames.Controls | frames.Status):
                 self._greeting_stale.set()
 
     async def _converse(self, client: aiomqtt.Client) -> None:

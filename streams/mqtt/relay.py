@@ -19,6 +19,7 @@ class Relay:
         self._broker, self.hub = broker, Hub()
         self._hello: frames.Hello | None = None
         self._standing: dict[tuple[str | None, str], frames.Expect] = {}
+        self._controls: frames.Controls | None = None
         self._online, self._origin = False, 0.0
         self.counts = {"frames": 0}
 
@@ -35,8 +36,8 @@ class Relay:
         assert self._hello
         return msgspec.structs.replace(self._hello, time=(now := self.now()), at=now, control=False)
 
-    def standing(self) -> list[frames.Expect]:
-        return list(self._standing.values())
+    def standing(self) -> list[frames.Frame]:
+        return [*self._standing.values(), *filter(None, [self._controls])]
 
     def _lose(self, cause: str) -> None:
         """Subscribers are sent away, so that their pages show that they are stale and keep trying."""
@@ -64,23 +65,31 @@ class Relay:
             log.warning("mqtt: ignored a message on %.80r: %.200s", topic, error)
 
     def _greet(self, greeting: list[frames.Frame]) -> None:
-        hello, *expectations = greeting
+        hello, *standing = greeting
         if not isinstance(hello, frames.Hello):
             raise ValueError("a greeting starts with a hello frame")
         if not self._hello or hello.zero != self._hello.zero:
             self.hub.dismiss()
             self._standing.clear()
+            self._controls = None
             # A retained greeting may be old, so the wall clock stands in until a frame comes.
             self._origin = time.perf_counter() - max(time.time() - hello.zero, hello.at)
         self._hello = hello
-        for frame in expectations:
+        told = self._controls
+        for frame in standing:
             self._note(frame)
+        if self._controls is not told:  # It changed just before we subscribed, so its own message passed us by.
+            self.hub.queue(frames.Controls, msgspec.json.encode(self._controls))
+            self.hub.send()
 
     def _note(self, frame: frames.Frame) -> None:
         if isinstance(frame, frames.Expect):
             known = self._standing.get((frame.listener, frame.voice))
             if known.seq < frame.seq if known else len(self._standing) < MAX_STANDING:
                 self._standing[frame.listener, frame.voice] = frame
+        elif isinstance(frame, frames.Controls):
+            if self._controls is None or self._controls.seq < frame.seq:
+                self._controls = frame
         elif isinstance(frame, frames.Reset):
             self._standing = {address: known for address, known in self._standing.items() if known.voice == "melody"}
 

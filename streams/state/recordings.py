@@ -1,15 +1,23 @@
-"""A past performance, read back from the journal."""
+"""Past performances, read back from the journal. This can be done beside a running service, from any thread."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import msgspec
 
 from listener import events, frames
 from listener.deadlines import falling_due
+from listener.errors import InputError
 from listener.hearing.keyboard import Keyboard
 from listener.settings import Settings
-from streams.state.journal import Journal, Performance
+from streams.state.journal import Journal, Performance, opened
+
+UNRECORDED = (frames.Hello, frames.Pong, frames.Expect, frames.Sound, frames.Status, frames.Error)
+RECORDED = tuple(kind for kind in frames.TYPES.values() if kind not in UNRECORDED)
+"""The frames that are journalled and exported. A new type is among them unless it is named above."""
+TIMES = ("time", "at", "since")
+STRAY_NOTES = 2
 
 
 class Recording(NamedTuple):
@@ -20,6 +28,38 @@ class Recording(NamedTuple):
     frames: list[frames.Frame]
 
 
+def is_stray(performance: Performance) -> bool:
+    """A key that was brushed, and nothing more."""
+    return performance.notes <= STRAY_NOTES and not performance.title
+
+
+def listed(folder: Path, with_strays: bool = False) -> list[Performance]:
+    """Oldest first."""
+    with opened(folder) as journal:
+        return [performance for performance in journal.performances() if with_strays or not is_stray(performance)]
+
+
+def load(folder: Path, name: str) -> Recording:
+    with opened(folder) as journal:
+        return read(journal, find(journal, name))
+
+
+def find(journal: Journal, name: str) -> Performance:
+    """By its number, or as `last`, which is a stray note only if there is nothing else."""
+    performances = journal.performances()
+    if name.lower() == "last":
+        found = [performance for performance in performances if not is_stray(performance)] or performances
+    else:
+        found = [performance for performance in performances if str(performance.id) == name]
+    if not found:
+        raise InputError(f"there is no performance {name!r}; `listener export` lists them")
+    return found[-1]
+
+
+def was_deleted(journal: Journal, name: str) -> bool:
+    return name.isascii() and name.isdigit() and len(name) < 18 and journal.traces(int(name)) is not None
+
+
 def read(journal: Journal, performance: Performance) -> Recording:
     recording = Recording(performance, [], [])
     for line in journal.lines(performance.id):
@@ -28,6 +68,19 @@ def read(journal: Journal, performance: Performance) -> Recording:
         else:
             recording.frames.append(msgspec.convert(line, frames.Frame))
     return recording
+
+
+def piece_frames(recording: Recording) -> Iterator[frames.Frame]:
+    """The frames with their piece's name, and on its own clock, which reads 0 at the first note."""
+    performance = recording.performance
+    piece = performance.title or f"performance {performance.id}"
+    for frame in recording.frames:
+        changes: dict[str, Any] = {
+            name: max(round(getattr(frame, name) - performance.start, 6), 0.0) for name in TIMES if hasattr(frame, name)
+        }
+        if isinstance(frame, frames.Hello):
+            changes["zero"] = frame.zero + performance.start
+        yield msgspec.structs.replace(frame, piece=piece, **changes)
 
 
 def key_presses(recording: Recording) -> Iterator[tuple[float, events.Note | events.Control]]:

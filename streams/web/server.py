@@ -109,7 +109,7 @@ class Site:
         stage = self._stage if self._access.controls(connection.request) else None
         connection.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
         subscriber = Subscriber(connection.transport, connection.protocol, wanted)
-        greeting = [backend.hello(stage is not None), *(backend.standing() if frames.Expect in wanted else [])]
+        greeting = [backend.hello(stage is not None), *(frame for frame in backend.standing() if type(frame) in wanted)]
         backend.hub.join(subscriber, list(map(msgspec.json.encode, greeting)))
         self._by_address[address] += 1
         reply = functools.partial(conversations.reply, backend, subscriber)

@@ -1,0 +1,92 @@
+"""Deleting a performance, and on request all that was learnt from it.
+
+A lesson does not name its performance, and is copied into snapshots and later memories. So a performance is found by its
+traces: a few of its lessons, which their times tell from all others. The whole piece around each one goes.
+"""
+
+import bisect
+from pathlib import Path
+
+import numpy as np
+
+from listener import events, frames, lessons
+from listener.errors import InputError
+from streams.state import FolderInUse, claimed, database, recordings, snapshot
+from streams.state.journal import Journal, opened, sound_lessons
+
+
+def delete(folder: Path, number: int) -> None:
+    """Deletes the recording, even while it is being made, and keeps what was learnt from it."""
+    with opened(folder, database.for_deleting) as journal:
+        journal.delete(number, _traces(journal, number).tobytes())
+
+
+def forget(folder: Path, number: int) -> np.ndarray:
+    """Deletes the recording, unless that has been done, and takes its lessons out of every memory. Returns them."""
+    try:
+        with claimed(folder), opened(folder, database.for_deleting) as journal:
+            traces = _traces(journal, number)
+            journal.delete(number, traces.tobytes())
+            return _unlearn(folder, journal, traces)
+    except FolderInUse:
+        raise InputError("a running service would go on remembering it; stop the service first") from None
+
+
+def among(learnt: np.ndarray, traces: np.ndarray) -> np.ndarray:
+    """Which of these lessons belong to a piece that left one of the traces."""
+    found = np.zeros(len(learnt), bool)
+    wanted = set(_marks(traces))
+    candidates = np.flatnonzero(np.isin(learnt["time"], traces["time"]))
+    found[candidates] = [mark in wanted for mark in _marks(learnt[candidates])]
+    ends = learnt["kind"] == lessons.END
+    pieces = np.cumsum(ends)
+    return np.isin(pieces, pieces[found]) & ~ends
+
+
+def _marks(learnt: np.ndarray) -> list[tuple[int, int, float]]:
+    """A frame gives a chord's root but not its number, so only pitch classes are compared."""
+    return [(kind, value % 12, time) for kind, value, _, time in learnt.tolist()]
+
+
+def _traces(journal: Journal, number: int) -> np.ndarray:
+    if (left := journal.traces(number)) is not None:
+        return lessons.from_bytes(left)
+    performance = recordings.find(journal, str(number))
+    recording = recordings.read(journal, performance)
+    # Each change of learning starts a new piece among the lessons. The last of each kind in it is the last to fade.
+    breaks = [time for time, event in recording.events if isinstance(event, events.Learn | events.Record)]
+    last: dict[tuple[int, int], lessons.Lesson] = {}
+    for frame in recording.frames:
+        if lesson := _lesson_of(frame):
+            last[bisect.bisect_left(breaks, frame.at), lesson[0]] = lesson
+    return lessons.packed(list(last.values()))
+
+
+def _lesson_of(frame: frames.Frame) -> lessons.Lesson | None:
+    if isinstance(frame, frames.Note):
+        return lessons.VOICES[frame.voice], frame.pitch % 12, 0, frame.time
+    return (lessons.CHORD, frame.root, 0, frame.at) if isinstance(frame, frames.Chord) else None
+
+
+def _unlearn(folder: Path, journal: Journal, traces: np.ndarray) -> np.ndarray:
+    """The journal is changed last, so that this can be run again if it is cut short."""
+    rows: dict[int, np.ndarray] = {}
+    gone = [traces]
+    for memory in journal.memories():
+        stored = {row: sound_lessons(data) for row, data in reversed(list(journal.lesson_rows(memory.id)))}
+        whole = np.concatenate([lessons.NONE, *stored.values()])
+        unwanted = among(whole, traces)
+        gone.append(whole[unwanted])
+        edges = np.cumsum([len(learnt) for learnt in stored.values()], dtype=int)
+        for (row, learnt), dropped in zip(stored.items(), np.split(unwanted, edges), strict=False):
+            if dropped.any():
+                rows[row] = learnt[~dropped]
+    forgotten = np.concatenate(gone)  # A snapshot may hold only the start of a piece, where it left no trace.
+    for path in snapshot.paths(folder):
+        if (known := snapshot.read(path)) and (unwanted := among(known.lessons, forgotten)).any():
+            snapshot.write(path, known._replace(lessons=known.lessons[~unwanted]))
+    with journal.database:
+        for row, learnt in rows.items():
+            journal.replace_lessons(row, learnt)
+    journal.empty_log()
+    return forgotten
