@@ -12,6 +12,7 @@ from streams.files.notation import counted
 
 HEARD_IN_NOTE = {"chord", "pitch", "rest", "duration", "tie", "staff", "notations", "lyric"}
 HEARD_IN_NOTATIONS = {"fermata", "articulations"}
+METER_NUMBER = re.compile(r"[1-9]\d{0,2}(\+[1-9]\d?){0,15}")
 NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
@@ -67,7 +68,8 @@ def _has(element: Element, path: str) -> bool:
 def _rest(timed: Element) -> Element:
     """A rest as long as this note, rest or `forward`, on its staff."""
     rest = Element("note")
-    rest.extend([Element("rest"), *timed.findall("duration"), *timed.findall("staff")])
+    rest.extend([Element("rest"), *timed.findall("staff")])
+    SubElement(rest, "duration").text = _text(timed, "duration") or "0"
     return rest
 
 
@@ -85,7 +87,7 @@ class _PartCleaner:
             elif element.tag == "direction":
                 kept += _direction(element)
             elif element.tag == "attributes":
-                self._clefs |= {clef.get("number", "1"): _text(clef, "sign") for clef in element.findall("clef")}
+                self._attributes(element)
                 kept.append(element)
             elif element.tag in ("backup", "sound"):
                 kept.append(element)
@@ -94,6 +96,16 @@ class _PartCleaner:
             SubElement(SubElement(measure, "note"), "rest", measure="yes")
             kept.append(measure[-1])
         measure[:] = kept
+
+    def _attributes(self, attributes: Element) -> None:
+        self._clefs |= {clef.get("number", "1"): _text(clef, "sign") for clef in attributes.findall("clef")}
+        for time in attributes.findall("time"):
+            numbers = [*time.findall("beats"), *time.findall("beat-type")]
+            for number in numbers:
+                number.text = re.sub(r"[()\s]", "", number.text or "")
+            if not all(METER_NUMBER.fullmatch(number.text or "") for number in numbers):
+                self._left_out["impossible time signature"] += 1
+                attributes.remove(time)
 
     def _chord(self, notes: list[Element]) -> list[Element]:
         """The notes that sound, or a rest in their place."""

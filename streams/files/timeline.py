@@ -51,8 +51,8 @@ def beats(piece: Piece) -> np.ndarray:
     whole_bars, counts = 4 * bars["numerator"] / bars["denominator"], pulses(bars["numerator"])
     lengths = whole_bars / counts
     stops = np.append(bars["start"][1:], bars["origin"][-1:] + whole_bars[-1:])
-    latest_onsets = np.maximum(onsets[np.searchsorted(onsets, stops) - 1], bars["start"])
-    stops = np.minimum(stops, latest_onsets + SILENT_BARS * whole_bars)
+    given_up = onsets[np.searchsorted(onsets, stops) - 1] + SILENT_BARS * whole_bars
+    stops = np.minimum(stops, np.maximum(given_up, bars["start"] + whole_bars))
     first, last = (np.ceil((edge - bars["origin"]) / lengths - 1e-6).astype(int) for edge in (bars["start"], stops))
     bar, step = runs(np.maximum(last - first, 0), MAX_BEATS)
     step += first[bar]
