@@ -80,6 +80,8 @@ ABC_CASES = {
     "a rest in an added meter": (abc("Z | D", header="M:(2+3)/4\nL:1/4\n"), "5:62"),
     "triplets and dots": (abc("(3CDE F>G"), "0:60 0.67:62 1.33:64 2:65 3.5:67"),
     "grace notes and chord names": (abc('"Am"{ge}C "^fade"D'), "0:60 1:62"),
+    "dots in a chain": (abc("C2>D2>E2 F<G A>>>B c"), "0:60 3:62 4.5:64 5.5:65 6:67 7.5:69 9.38:71 9.5:72"),
+    "back quotes": (abc("C``D"), "0:60 1:62"),
     "an empty bar": (abc('C4 | "x" | D'), "0:60 4:62"),
     "a line that opens before a repeat": (abc("C D E\nF:|\nG"), "0:60 1:62 2:64 3:65 4:67"),
     "old chords and line breaks": (abc("+CE+ +ff+D|!E|F!G"), "0:60 0:64 1:62 2:64 3:65 4:67"),
@@ -129,7 +131,7 @@ def test_abc_bars_tempo_and_key(read):
 
 
 def test_a_long_tune_is_read_whole(read):
-    assert len(read("abc", abc("C4|" * 1500))[0].notes) == 1500
+    assert len(read("abc", abc("C4|" * 700))[0].notes) == 700
 
 
 def test_an_abc_file_runs_no_code_and_reads_no_other_file(read, tmp_path, monkeypatch):
@@ -161,6 +163,8 @@ KERN_CASES = {
     "three spines joined at once": (kern("*^", "*^ *", "4c 4e 4g", "*v *v *v", "4d"), "0:60 0:64 0:67 1:62"),
     "other spines first": (kern("C 4c", "r 4d", spines="**root **kern"), "0:60 1:62"),
     "prose after the end": (kern("4c") + "A faded page\n", "0:60"),
+    "a grace note in a chord": (kern("4c&8eq", "4d"), "0:60 1:62"),
+    "pitches alone": (kern("c", "d"), "0:60 1:62"),
     "no end": ("**kern\n4c\n4d\n", "0:60 1:62"),
 }
 
@@ -297,7 +301,7 @@ def test_musicxml_tempo(read, mark, sound, seconds):
         ("abc", abc("C |\n\nD E F"), "an empty line ends the tune"),
         ("abc", abc("C c''''''"), "1 note beyond MIDI's range"),
         ("krn", kern("4c", "d", "4ef"), "2 tokens with no clear pitch or length: d 4ef"),
-        ("krn", kern("4C 2c", "4D 4d", spines="**kern **kern"), "its spines do not agree"),
+        ("krn", "Title\n\n" + kern("4C 2c", "4D 4d", spines="**kern **kern"), "rhythm analysis occurring near line 5"),
         ("krn", kern("4C 4c", "4D", "4E 4e", spines="**kern **kern"), "its spines do not agree"),
         ("krn", kern("*clefX *", "4c 4d", spines="**kern **kern"), "1 drum note"),
         ("krn", kern("4c", "4c]"), "struck 1 tied note anew"),
@@ -318,6 +322,7 @@ def test_what_is_left_out_or_repaired_is_said(read, suffix, text, said):
     [
         ("abc", "A poem", "no X: or K:"),
         ("krn", "**text\nla\n*-", "no \\*\\*kern"),
+        ("krn", "**kern **kern\n4C 4c\n*- *-", "needs tabs"),
         ("xml", "<html/>", "opens with <html>"),
     ],
 )

@@ -72,6 +72,7 @@ def _without_prose(lines: list[str], faults: list[str]) -> Iterator[str]:
 def _standard(tune: str) -> str:
     """In the forms that abc2xml reads rightly."""
     tune = OLD_SIGNS.sub(lambda sign: f"[{sign[1]}]" if sign[1] else sign[2] or sign[0], UNHEARD.sub("", tune))
+    tune = tune.replace("`", "")  # It only spaces the notes of a beam.
     # Without an L: field, a meter shorter than 3/4 counts in sixteenths. abc2xml always assumes eighths.
     meter = re.search(r"^M:\s*(\d+)/(\d+)", tune.partition("\nK:")[0], re.MULTILINE)
     return tune.replace("\n", "\nL:1/16\n", 1) if meter and 4 * int(meter[1]) < 3 * int(meter[2]) else tune

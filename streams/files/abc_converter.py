@@ -1,6 +1,7 @@
 """abc2xml, as converter21 ships it, held to the ABC 2.1 standard and made safe for files from strangers."""
 
 import re
+from fractions import Fraction
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -15,7 +16,7 @@ KEY = re.compile(rf"[A-G][#b]?{MODE}(?![a-z#])", re.IGNORECASE)
 NO_KEY = re.compile(r"$|none|treble|bass|alto|tenor|perc|[=^_]|\w+\s*=")
 HARMLESS = re.compile(
     r"skipped (I-field|header)|unhandled|illegal duration|illegal header|tie between|empty voice|unexpected header|not a valid staff"
-    r"|could not relocate|abc staff|page format|no I:percmap|slur|glissando|slide"
+    r"|could not relocate|abc staff|page format|no I:percmap|lyric|slur|glissando|slide"
 )
 
 
@@ -34,6 +35,24 @@ def _any_number_of(grammar: Any) -> Any:
     return abc2xml.Gram(parse)
 
 
+def _apply_broken_rhythm(bar: list) -> None:
+    earlier = sign = None
+    for element in bar:
+        if element.name == "broken":
+            sign = element.t[0]
+        elif element.name in ("note", "chord", "rest"):
+            if earlier and sign:
+                short = Fraction(1, 2 ** len(sign))
+                _stretch(earlier, 2 - short if ">" in sign else short)
+                _stretch(element, short if ">" in sign else 2 - short)
+            earlier, sign = element, None
+    bar[:] = [element for element in bar if element.name != "broken"]
+
+
+def _stretch(note: Any, factor: Fraction) -> None:
+    note.dur.t = (Fraction(*note.dur.t) * factor).as_integer_ratio()
+
+
 def _keep_layout_out(parent: Element, child: Element, level: int) -> None:
     parent.append(child)
 
@@ -42,6 +61,8 @@ def _keep_layout_out(parent: Element, child: Element, level: int) -> None:
 abc2xml.eval = _sum_of_beats
 # It recurses once for each bar, and gives up on a tune of some five hundred.
 abc2xml.ZeroOrMore = _any_number_of
+# It ignores `>>>`, and in `A>B>c` dots the first note twice.
+abc2xml.convertBroken = _apply_broken_rhythm
 # It copies a part's bars each time that it indents another.
 abc2xml.addElem = _keep_layout_out
 

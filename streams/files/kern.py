@@ -15,32 +15,41 @@ from streams.files.notation import VELOCITIES, Bar, Head, Score, counted, sounds
 from streams.files.piece import ACCENT, FERMATA, LYRIC, STACCATO
 
 MARKS = {";": FERMATA, "'": STACCATO, "`": STACCATO, "^": ACCENT}
+COMMENT = "!!"
 WORDS = ("**text", "**silbe")
 TEMPO = re.compile(r"\*MM((?P<number>\d+(\.\d+)?)|\[?(?P<words>[^]]+))")
-METER = re.compile(r"\*M([1-9]\d*)/(\d+)(?:%([1-9]\d*))?")
+METER = re.compile(r"\*M([1-9]\d?)/(\d{1,3})(?:%([1-9]))?")
 KEY = re.compile(r"\*([A-Ga-g][#-]?):")
 
 
 def read(lines: list[str]) -> list[Score]:
     """Files may be joined end to end, and people type a title above the header."""
-    lines = [line for line in lines if line and not line.startswith("!!")]
+    numbered = [(number, line) for number, line in enumerate(lines) if line and not line.startswith(COMMENT)]
     starts = [
-        index
-        for index, line in enumerate(lines)
-        if line.startswith("**") and "**kern" in line and not (index and "*+" in lines[index - 1])
+        number
+        for (_, before), (number, line) in itertools.pairwise([(0, ""), *numbered])
+        if line.startswith("**") and "**kern" in line and "*+" not in before
     ]
     if not starts:
         raise InputError("it has no **kern line")
-    return [_score(lines[start:stop]) for start, stop in itertools.pairwise([*starts, len(lines)])]
+    return [_score(_spined(lines[start:stop]), start) for start, stop in itertools.pairwise([*starts, len(lines)])]
 
 
-def _score(lines: list[str]) -> Score:
+def _spined(lines: list[str]) -> list[str]:
+    """Without any prose after the spines end. The other lines keep their numbers, for messages."""
+    ends = [index + 1 for index, line in enumerate(lines) if set(line.split()) == {"*-"}]
+    if ends and not any(re.match(r"\*-|\d+\.*[A-Ga-g]+\b", line) for line in lines[ends[-1] :]):
+        lines = lines[: ends[-1]]
+    return [line if line and not line.startswith(COMMENT) else COMMENT for line in lines]
+
+
+def _score(lines: list[str], lines_before: int) -> Score:
+    if " **" in lines[0]:
+        raise InputError("its spines are separated by spaces, where kern needs tabs")
     score = Score()
-    ends = [index for index, line in enumerate(lines) if set(line.split()) == {"*-"}]
-    lines = lines[: ends[-1] + 1] if ends and not any("\t" in line for line in lines[ends[-1] + 1 :]) else lines
     humdrum = _parsed(lines, lenient=False)
     if not humdrum.isValid:
-        fault = " ".join(humdrum.parseError.split())
+        fault = " ".join(_parsed([COMMENT] * lines_before + lines, lenient=False).parseError.split())
         humdrum = _parsed(lines, lenient=True)
         if not humdrum.isValid:
             raise InputError(f"not a readable kern score ({fault})")
@@ -52,15 +61,21 @@ def _score(lines: list[str]) -> Score:
 def _parsed(lines: list[str], lenient: bool) -> Any:
     humdrum = HumdrumFileStructure(acceptSyntaxErrors=lenient)
     if HumdrumFileBase.readString(humdrum, "\n".join(lines)):
-        for token in _data(humdrum):
-            if token.isKern and "Q" in token.text:  # A gruppetto takes no time, but humlib knows only `q`.
-                token.text = token.text.replace("Q", "q")
+        data = (token for line in humdrum.lines() if line.isData for token in line.tokens())
+        _mend_lengths([token for token in data if token.isKern and token.text != "."])
         humdrum.analyzeStructure()
     return humdrum
 
 
-def _data(humdrum: Any) -> Iterator[Any]:
-    return (token for line in humdrum.lines() if line.isData for token in line.tokens() if token.text != ".")
+def _mend_lengths(tokens: list[Any]) -> None:
+    if not any(re.search(r"\d", token.text) for token in tokens):  # Chant may be written as pitches alone.
+        for token in tokens:
+            token.text = "4" + token.text
+    for token in tokens:
+        if "Q" in token.text or "q" in token.text:
+            # humlib does not know that a gruppetto takes no time, and gives none to a chord with one grace note.
+            notes = token.text.replace("Q", "q").split()
+            token.text = " ".join([note for note in notes if "q" not in note and re.search(r"\d", note)] or notes)
 
 
 class _Reader:

@@ -1,5 +1,6 @@
 """MusicXML, read by music21."""
 
+import functools
 import itertools
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from music21.converter import ArchiveManager
-from music21.musicxml.xmlToM21 import MusicXMLImporter
+from music21.musicxml.xmlToM21 import MusicXMLImporter, PartParser
 
 from listener.errors import InputError
 from streams.files.musicxml_tidy import tidy
@@ -21,6 +22,16 @@ ROUNDING_QUARTERS = 0.06
 """A bar that misses its meter by less than a sixty-fourth note holds tuplets that were rounded."""
 TABLATURE_SHARE = 0.8
 """Of a tablature's notes, how many must be on another staff for it to be that staff's double."""
+
+
+class _Importer(MusicXMLImporter):
+    def xmlPartToPart(self, part: ElementTree.Element, entry: ElementTree.Element) -> Any:
+        parser = PartParser(part, mxScorePart=entry, parent=self)
+        # To learn whether the part is still sorted, music21 would measure all of it again for each bar.
+        parser.stream.insert = functools.partial(parser.stream.insert, ignoreSort=True)
+        parser.parse()
+        del parser.stream.insert
+        return parser.stream if parser.appendToScoreAfterParse else None
 
 
 def document(path: Path) -> ElementTree.Element:
@@ -37,7 +48,7 @@ def read(root: ElementTree.Element, bars_shared: bool = True) -> Score:
     if root.tag not in ("score-partwise", "score-timewise"):
         raise InputError(f"not a MusicXML score (it opens with <{root.tag}>)")
     score = Score(warnings=tidy(root))
-    importer = MusicXMLImporter()
+    importer = _Importer()
     importer.xmlRootToScore(root, importer.stream)
     staves = list(importer.stream.parts)
     for staff in staves:

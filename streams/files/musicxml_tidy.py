@@ -12,7 +12,7 @@ from streams.files.notation import counted
 
 HEARD_IN_NOTE = {"chord", "pitch", "rest", "duration", "tie", "staff", "notations", "lyric"}
 HEARD_IN_NOTATIONS = {"fermata", "articulations"}
-METER_NUMBER = re.compile(r"[1-9]\d{0,2}(\+[1-9]\d?){0,15}")
+METER_NUMBER = re.compile(r"(1\d\d|[1-9]\d?)(\+[1-9]\d?){0,15}")
 NUMBER = re.compile(r"\d+(\.\d+)?")
 
 
