@@ -63,17 +63,23 @@ class Inlet:
             self._take_turn()
 
     def _take_turn(self) -> None:
-        turn = self._loop.call_soon(self._take_turn)  # First, so that a fault in one step does not strand the rest.
+        try:
+            step = self._next_step()
+            if step is _FINISHED:
+                self.idle.set()
+            elif step is not None:
+                self._service.take(self._signed(step), self._source)
+        finally:  # A fault in one step must not strand the rest.
+            if not self.idle.is_set():
+                self._loop.call_soon(self._take_turn)
+
+    def _next_step(self) -> Decoded | None:
         step = next(self._steps, _FINISHED)
-        if step is _FINISHED and self._backlog:
-            steps, size = self._backlog.popleft()
-            self._steps, self._bytes = iter(steps), self._bytes - size
-            step = next(self._steps, None)
-        if step is _FINISHED:
-            turn.cancel()
-            self.idle.set()
-        elif step is not None:
-            self._service.take(self._signed(step), self._source)
+        if step is not _FINISHED or not self._backlog:
+            return step
+        steps, size = self._backlog.popleft()
+        self._steps, self._bytes = iter(steps), self._bytes - size
+        return next(self._steps, None)
 
     def _signed(self, step: Decoded) -> Decoded:
         """An input may name senders of its own, such as the keyboards of one page, but never another input's."""

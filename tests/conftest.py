@@ -6,6 +6,7 @@ import tarfile
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.broker import Mosquitto
 from tests.harness import SHARED, Served, jack_server
 
 settings.register_profile(
@@ -105,6 +106,13 @@ def program():
         return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin") or pytest.skip(f"{name} is not installed")
 
     return found
+
+
+@pytest.fixture
+def broker(program, tmp_path):
+    program("mosquitto")
+    with Mosquitto(tmp_path) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,6 @@ from clients import cli
 from streams import logs
 from streams.config import Config, Mqtt
 from streams.web.access import Access
-from tests.broker import Mosquitto
 from tests.harness import ROOT, TUNE, Served, eventually, write_midi
 from tests.in_process import osc, running, until
 
@@ -52,10 +51,8 @@ def test_when_the_broker_may_play(settings, opened, plays):
 
 
 @pytest.mark.parametrize(("options", "pitch"), [((), 70), (("--mqtt-input", "on"), 60)])
-def test_with_a_token_the_broker_gets_frames_and_plays_only_if_named(program, tmp_path, options, pitch):
-    program("mosquitto")
+def test_with_a_token_the_broker_gets_frames_and_plays_only_if_named(broker, options, pitch):
     with (
-        Mosquitto(tmp_path) as broker,
         Served("--midi", "none", "--mqtt", broker.url, *options, env={"LISTENER_TOKEN": "open-sesame"}) as service,
         broker.client("listener/in", "listener/frames/sound") as client,
     ):

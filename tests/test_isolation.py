@@ -7,13 +7,14 @@ import tracemalloc
 
 import psutil
 import pytest
+from websockets.asyncio.server import ServerConnection
 
 from listener import Note
 from streams import decoding, inlet
 from streams.config import Mqtt
 from streams.inlet import Inlet
 from streams.osc import packets
-from tests.broker import Mosquitto
+from streams.web import connection
 from tests.harness import TUNE, write_midi
 from tests.in_process import HOURS_28, bundle, osc, running, until
 
@@ -34,13 +35,6 @@ def work_per_turn(service):
         yield work
     finally:
         turn.cancel()
-
-
-@pytest.fixture
-def broker(program, tmp_path):
-    program("mosquitto")
-    with Mosquitto(tmp_path) as started:
-        yield started
 
 
 @pytest.mark.parametrize(
@@ -69,7 +63,7 @@ async def test_another_input_overtakes_a_bundle_and_the_bundle_keeps_its_order()
 def test_a_bundles_messages_are_read_only_as_they_are_heard(monkeypatch):
     read = []
     monkeypatch.setattr(packets, "OscMessage", lambda data, real=packets.OscMessage: read.append(data) or real(data))
-    assert next(packets.messages(bundle(*[osc("/note", 60)] * 1000))).arguments == [60] and len(read) == 1
+    assert next(iter(packets.messages(bundle(*[osc("/note", 60)] * 1000)))).arguments == [60] and len(read) == 1
 
 
 @pytest.mark.parametrize(("size", "refused"), [(8176, False), (8180, True)])
@@ -131,3 +125,23 @@ async def test_a_dropped_file_is_read_by_a_process_that_ends_with_it(tmp_path):
         await until(lambda: live.struck() == [60, *TUNE] and not reader.is_running() and not readers())
         await page.send(b"MThd")
         assert "not a MIDI file" in (await until(lambda: live.frames("error")))[0].cause
+
+
+async def test_a_flood_of_websocket_frames_is_parsed_a_little_at_a_time(monkeypatch):
+    parsed, parse = [], ServerConnection.data_received
+    monkeypatch.setattr(ServerConnection, "data_received", lambda *call: parsed.append(len(call[1])) or parse(*call))
+    async with running() as live, live.connect("?types=pong") as client:
+        release = bytes([0x82, 0x83, 0, 0, 0, 0, 0x90, 60, 0])
+        client.transport.write(release * 5000)
+        await client.send(bytes([0x90, 62, 80]))
+        await until(live.struck)
+        assert max(parsed) == connection.BYTES_PER_TURN and live.service.counts["events"] == 5001
+
+
+async def test_a_watcher_that_pings_and_never_reads_is_cut_off(monkeypatch):
+    monkeypatch.setattr(connection, "MAX_UNSENT_BYTES", 10_000)
+    async with running(token="open-sesame") as live, live.connect(close_timeout=0) as watcher:
+        await watcher.recv()
+        watcher.transport.pause_reading()
+        watcher.transport.write((bytes([0x89, 0x80 | 125, 0, 0, 0, 0]) + bytes(125)) * 50_000)
+        await until(lambda: not live.service.hub.subscribers)

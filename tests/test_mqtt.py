@@ -17,13 +17,6 @@ from tests.harness import ROOT, TUNE, Served, eventually, free_port
 MONO = ("--midi", "none", "--texture", "mono")
 
 
-@pytest.fixture
-def broker(program, tmp_path):
-    program("mosquitto")
-    with Mosquitto(tmp_path) as running:
-        yield running
-
-
 def connected(service, times=1):
     eventually(lambda: service.output.count("mqtt: connected") >= times)
 

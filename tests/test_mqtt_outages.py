@@ -3,18 +3,8 @@
 import asyncio
 import contextlib
 
-import pytest
-
 from streams.config import Mqtt
-from tests.broker import Mosquitto
 from tests.in_process import running, until
-
-
-@pytest.fixture
-def broker(program, tmp_path):
-    program("mosquitto")
-    with Mosquitto(tmp_path) as started:
-        yield started
 
 
 @contextlib.asynccontextmanager

@@ -15,10 +15,7 @@ from websockets.exceptions import InvalidStatus
 from listener import Note
 from tests.benchmarks.wire import raw_subscriber
 from tests.harness import COMMAND, TUNE, Served, command, eventually, heard
-
-
-def bundle(*elements, tag=b"\0\0\0\0\0\0\0\1"):
-    return b"#bundle\0" + tag + b"".join(struct.pack(">i", len(element)) + element for element in elements)
+from tests.in_process import bundle
 
 
 def test_a_subscriber_is_greeted_and_then_hears_osc_and_json(served):

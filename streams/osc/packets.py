@@ -6,7 +6,7 @@ it would misread (a missing argument, an unknown type) is refused first.
 
 import itertools
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from pythonosc.osc_message import OscMessage, ParseError
@@ -27,8 +27,10 @@ class Message(NamedTuple):
     size: int = 0
 
 
-def messages(packet: bytes) -> Iterator[Message | InputError]:
+def messages(packet: bytes) -> Iterable[Message | InputError]:
     """Each is read only when it is asked for, since a full bundle takes too long to read in one go."""
+    if not packet.startswith(BUNDLE):
+        return [_message(packet, None)]
     found = list(itertools.islice(_elements(packet, None, 1), MAX_MESSAGES + 1))
     if len(found) > MAX_MESSAGES:
         found = [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages")]

@@ -1,6 +1,5 @@
 """HTTP requests and websocket handshakes."""
 
-import asyncio
 import contextlib
 import functools
 import logging
@@ -26,6 +25,7 @@ from streams.logs import log
 from streams.web import conversations
 from streams.web.access import Access, is_loopback
 from streams.web.backend import Backend
+from streams.web.connection import at_most
 from streams.web.metrics import Metrics
 
 if TYPE_CHECKING:
@@ -121,30 +121,12 @@ class Site:
             self._by_address -= Counter([address])
 
 
-def _counted_connections(limit: int) -> type[ServerConnection]:
-    """A socket counts from the moment it is accepted, whether or not it ever asks for anything."""
-    opened: set[ServerConnection] = set()
-
-    class Counted(ServerConnection):
-        def connection_made(self, transport: asyncio.BaseTransport) -> None:
-            super().connection_made(transport)
-            opened.add(self)
-            if len(opened) > limit:
-                self.transport.abort()
-
-        def connection_lost(self, exc: Exception | None) -> None:
-            opened.discard(self)
-            super().connection_lost(exc)
-
-    return Counted
-
-
 @contextlib.asynccontextmanager
 async def listen(site: Site, host: str, port: int) -> AsyncIterator[list[str]]:
     """Yields the addresses that it listens on."""
     endpoints = sockets.bind(host, port, socket.SOCK_STREAM, "--port")
     quiet = logging.Logger("websockets", logging.CRITICAL)  # It logs a traceback for every port scan.
-    counted = _counted_connections(sockets.most_open())
+    counted = at_most(sockets.most_open())
     async with contextlib.AsyncExitStack() as stack:
         for endpoint in endpoints:
             server = serve(

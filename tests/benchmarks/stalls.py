@@ -1,4 +1,4 @@
-"""How long one input keeps the others waiting: python -m tests.benchmarks.stalls
+"""How long one input keeps the others waiting: python -m tests.benchmarks.stalls [PART OF A NAME]
 
 A subscriber pings all the time, and its longest wait is set beside its longest when nothing is sent. That depends on
 what else the machine does, so the service also reports the most CPU time that any one turn of its loop took.
@@ -18,6 +18,7 @@ from pathlib import Path
 import psutil
 
 from clients import cli, terminal
+from tests.benchmarks.wire import raw_subscriber
 from tests.broker import Mosquitto
 from tests.harness import TUNE, Served, eventually, write_midi
 from tests.in_process import HOURS_28, bundle, osc
@@ -85,6 +86,14 @@ def inputs(service, broker, folder):
     def packet(data):
         return lambda connection: service.packet(data)
 
+    def flood(opcode):
+        def send(connection):
+            with raw_subscriber(service) as link:
+                link.sendall(bytes([opcode, 0x80, 0, 0, 0, 0]) * 40_000)
+                time.sleep(WATCHED_S)
+
+        return send
+
     def published(data):
         (path := folder / f"payload-{len(data)}").write_bytes(data)
         line = ["mosquitto_pub", "-h", "127.0.0.1", "-p", str(broker.port), "-t", "listener/in", "-f", path]
@@ -101,12 +110,14 @@ def inputs(service, broker, folder):
         "An OSC message of 8,000 arguments": packet(osc("/chord", *[True] * 8000)),
         "1,024 misspelt JSON events": dropped(json.dumps([{"type": "notes"}] * 1024)),
         "4 KiB of MIDI clock over the websocket": dropped(bytes([0xF8] * 4096)),
+        "40,000 empty websocket messages": flood(0x82),
+        "40,000 websocket pings": flood(0x89),
         "64 KiB of raw MIDI over MQTT": published(bytes([0x90, *[60, 80] * 32_767])),
         "An MQTT payload of 200 MB": published(bytes(200_000_000)),
     }
 
 
-def main():
+def main(only=""):
     program = [sys.executable, "-m", "tests.benchmarks.stalls"]
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -117,6 +128,8 @@ def main():
         print(f"{'Input; the median of three runs':42}longest wait, ms   to idle   longest turn, ms   memory, MB")
         idle = None
         for name, send in inputs(service, broker, Path(folder)).items():
+            if idle and only not in name:
+                continue
             runs = [watch(service, send) for _ in range(REPEATS)]
             wait, turn, memory = (sorted(column)[REPEATS // 2] for column in zip(*runs, strict=True))
             idle = idle or wait
@@ -127,4 +140,4 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["serve"]:
         terminal._new_loop = probed_loop
         sys.exit(cli.main())
-    main()
+    main(*sys.argv[1:])
