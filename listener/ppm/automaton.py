@@ -33,6 +33,13 @@ def _untouched(shape: tuple[int, ...], dtype: type) -> np.ndarray:
     ).reshape(shape)
 
 
+class Automaton(NamedTuple):
+    states: np.ndarray
+    counts: np.ndarray
+    edges: np.ndarray
+    cursor: np.ndarray
+
+
 class Automata(NamedTuple):
     """One automaton per viewpoint, along the first axis."""
 
@@ -70,6 +77,11 @@ class Automata(NamedTuple):
                     mine[index, rows] = theirs[index, rows]
                     yield
         self.cursors[:] = source.cursors
+
+
+@njit(cache=True, inline="always")
+def of_viewpoint(automata: Automata, index: int) -> Automaton:
+    return Automaton(automata.states[index], automata.counts[index], automata.edges[index], automata.cursors[index])
 
 
 @njit(cache=True, inline="always")
@@ -160,15 +172,8 @@ def _extend(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: n
 
 
 @njit(cache=True)
-def _learn(
-    states: np.ndarray,
-    counts: np.ndarray,
-    edges: np.ndarray,
-    cursor: np.ndarray,
-    symbol: int,
-    weight: float,
-    forgetting: float,
-) -> None:
+def _learn(automaton: Automaton, symbol: int, weight: float, forgetting: float) -> None:
+    states, counts, edges, cursor = automaton
     if symbol != BREAK:
         extended = _extend(states, counts, edges, cursor, symbol)
         cursor[CLOCK] += weight > 0
@@ -207,45 +212,33 @@ def _read(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, symbol: int
 
 
 @njit(cache=True)
-def hear(
-    states: np.ndarray,
-    counts: np.ndarray,
-    edges: np.ndarray,
-    cursors: np.ndarray,
-    symbols: np.ndarray,
-    learning: bool,
-    forgetting: float,
-) -> None:
+def hear(automata: Automata, symbols: np.ndarray, learning: bool, forgetting: float) -> None:
     """Take in one note: a symbol for each viewpoint."""
     for index, symbol in enumerate(symbols):
+        automaton = of_viewpoint(automata, index)
         if learning and symbol != SKIP:
-            _learn(states[index], counts[index], edges[index], cursors[index], symbol, 1.0, forgetting)
+            _learn(automaton, symbol, 1.0, forgetting)
         if symbol >= END:
-            _read(states[index], edges[index], cursors[index], symbol)
+            _read(automaton.states, automaton.edges, automaton.cursor, symbol)
 
 
 @njit(cache=True, nogil=True)
-def study(
-    states: np.ndarray,
-    counts: np.ndarray,
-    edges: np.ndarray,
-    cursor: np.ndarray,
-    symbols: np.ndarray,
-    weights: np.ndarray,
-    forgetting: float,
-) -> None:
+def study(automata: Automata, index: int, symbols: np.ndarray, weights: np.ndarray, forgetting: float) -> None:
     """Learn a corpus into one viewpoint's automaton. Each symbol counts as often as its weight says."""
+    automaton = of_viewpoint(automata, index)
     for position, symbol in enumerate(symbols):
-        _learn(states, counts, edges, cursor, symbol, float(weights[position]), forgetting)
-    _gather(states, counts, edges, cursor)
+        _learn(automaton, symbol, float(weights[position]), forgetting)
+    _gather(automaton)
 
 
 @njit(cache=True)
-def _gather(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: np.ndarray) -> None:
+def _gather(automaton: Automaton) -> None:
     """Renumber breadth first, so that a context's followers lie together. Live, a prediction finds the caches cold."""
+    states, counts, edges, cursor = automaton
     size = cursor[STATES]
     old_states, old_counts, old_edges = states[:size].copy(), counts[:size].copy(), edges[: cursor[EDGES]].copy()
-    number, order, found, written = np.full(size, NONE, np.int32), np.zeros(size, np.int32), 1, 0
+    number, order = np.full(size, NONE, np.int32), np.zeros(size, np.int32)
+    found, written = 1, 0
     number[ROOT] = ROOT
     for state in range(size):
         old = order[state]
@@ -256,7 +249,8 @@ def _gather(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: n
         while edge != NONE:
             symbol, target, edge = old_edges[edge, SYMBOL], old_edges[edge, TARGET], old_edges[edge, NEXT_EDGE]
             if number[target] == NONE:
-                number[target], order[found], found = found, target, found + 1
+                number[target], order[found] = found, target
+                found += 1
             edges[written, SYMBOL], edges[written, TARGET] = symbol, number[target]
             edges[written, NEXT_EDGE] = NONE if edge == NONE else written + 1
             written += 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from listener.ppm import smoothing
-from listener.ppm.automaton import BREAK, CLOCK, END
+from listener.ppm.automaton import BREAK, CLOCK, END, Automata
 from listener.ppm.memory import Memory
 from listener.ppm.source import MAX_COMBINATIONS, alphabet
 from listener.ppm.style import Style
@@ -33,13 +33,14 @@ class Predictor:
         self.learning = system.configuration.endswith("+")
         self._past = Past()
         size = max(1, len(self._values[False]))
-        self._own_ids = np.zeros((count, size), np.int32)
-        self._other_ids = np.zeros((count, MAX_COMBINATIONS), np.int32)
-        self._other_counts = np.zeros(count, np.int32)
-        scratch = np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16)
-        self._alphabet = self._own_ids, self._other_ids, self._other_counts, scratch
+        self._candidates = smoothing.Candidates(
+            own_ids=np.zeros((count, size), np.int32),
+            other_ids=np.zeros((count, MAX_COMBINATIONS), np.int32),
+            other_counts=np.zeros(count, np.int32),
+            places=np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16),
+        )
         self._weights = None if system.weights is None else np.array(system.weights)
-        self._biases = float(system.viewpoint_bias), float(system.ltm_stm_bias)
+        self._viewpoint_bias, self._memory_bias = float(system.viewpoint_bias), float(system.ltm_stm_bias)
         self.by_viewpoint = np.zeros((2, count, size))
         self.by_memory = np.full((2, size), -np.log(size))
         """The latest prediction's natural logs, rows LONG and SHORT. `by_viewpoint` has what each was merged from."""
@@ -62,30 +63,29 @@ class Predictor:
         if len(self._values[opening]) == 1:
             self.by_memory[:] = 0
             return np.zeros(1)
+        own_ids, other_ids, other_counts, _ = self._candidates
         for index, source in enumerate(self._sources):
             anchors = source.anchors(self._past, coming)
             if anchors is None:
-                self._other_counts[index] = 0
+                other_counts[index] = 0
                 continue
-            self._own_ids[index] = source.own.candidates(anchors[0], opening, False)
+            own_ids[index] = source.own.candidates(anchors[0], opening, False)
             others = source.other.candidates(anchors[1], opening, True)
-            self._other_counts[index] = len(others)
-            self._other_ids[index, : len(others)] = others
+            other_counts[index] = len(others)
+            other_ids[index, : len(others)] = others
         for row, memory in self._memories:
-            self._consult(row, memory, memory.counts.cursors)
+            self._consult(row, memory.counts, memory.rules)
         return self._merge()
 
-    def _consult(self, row: int, memory: Memory, cursors: np.ndarray) -> None:
-        states, counts, edges, _ = memory.counts
-        self._entropies[row] = smoothing.predict(
-            states, counts, edges, cursors, memory.rules, *self._alphabet, self._biases[0], *self._outputs[row]
-        )
+    def _consult(self, row: int, counts: Automata, rules: np.ndarray) -> None:
+        logs, merged = self._outputs[row]
+        self._entropies[row] = smoothing.predict(counts, rules, self._candidates, self._viewpoint_bias, logs, merged)
 
     def _merge(self) -> np.ndarray:
         if self._weights is not None:
             return self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
         merged = np.empty(self.by_memory.shape[1])
-        smoothing.merge(self.by_memory, self._entropies, self._biases[1], merged)
+        smoothing.merge(self.by_memory, self._entropies, self._memory_bias, merged)
         return merged
 
     def _normalised(self, merged: np.ndarray) -> np.ndarray:
@@ -102,7 +102,7 @@ class Predictor:
         if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
             return 0.0
         cursors[:, CLOCK] = counts.cursors[:, CLOCK]
-        self._consult(row, memory, cursors)
+        self._consult(row, Automata(counts.states, counts.counts, counts.edges, cursors), memory.rules)
         return smoothing.divergence(self._normalised(self._merge()), self._merged)
 
     def hear(self, tone: Tone) -> None:

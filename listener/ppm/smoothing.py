@@ -1,5 +1,7 @@
 """From context counts to a distribution over the target's values, and the merging of distributions."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -17,8 +19,11 @@ from listener.ppm.automaton import (
     SYMBOL,
     SYMBOLS_READ,
     TARGET,
+    Automata,
+    Automaton,
     faded,
     holding,
+    of_viewpoint,
 )
 
 ESCAPES = "abcdx"
@@ -29,6 +34,19 @@ UNBOUNDED = -1
 # A symbol's low bits name the part that is made from the target, and its high bits the rest of a linked viewpoint.
 OWN_BITS = 16
 OWN_VALUES, OTHER_VALUES = 1 << OWN_BITS, 1 << 15
+
+
+class Candidates(NamedTuple):
+    """What might come next, as each viewpoint sees it."""
+
+    own_ids: np.ndarray
+    """By viewpoint and target value, what the viewpoint makes of that value."""
+    other_ids: np.ndarray
+    """By viewpoint, the values that the rest of its link might take."""
+    other_counts: np.ndarray
+    """How many of those there are. A viewpoint with none is undefined."""
+    places: np.ndarray
+    """Scratch space, all -1 between calls."""
 
 
 @njit(cache=True)
@@ -67,25 +85,19 @@ def _adjusted(count: float, escape: int) -> tuple[float, float]:
 
 
 @njit(cache=True)
-def _blend(
-    states: np.ndarray,
-    counts: np.ndarray,
-    edges: np.ndarray,
-    cursor: np.ndarray,
-    rules: np.ndarray,
-    places: np.ndarray,
-    others: int,
-    mass: np.ndarray,
-) -> None:
+def _blend(automaton: Automaton, rules: np.ndarray, places: np.ndarray, others: int, mass: np.ndarray) -> None:
     """PPM over today's alphabet, which is `mass`'s values by `others`, summed over the others into `mass`."""
+    states, counts, edges, cursor = automaton
     size, escape = len(mass) * others, int(rules[ESCAPE])
-    in_longer, members, shares = np.zeros(size, np.bool_), np.empty(size, np.int32), np.empty(size)
-    owners, untouched = np.empty(size, np.int32), np.full(len(mass), others)
+    members, owners = np.empty(size, np.int32), np.empty(size, np.int32)
+    shares, in_longer = np.empty(size), np.zeros(size, np.bool_)
+    untouched = np.full(len(mass), others)
     state, start, longest = _start(states, edges, cursor, rules)
     order, left, followers = start, 1.0, 0
     while order >= 0:
         excluding = rules[UPDATE_EXCLUSION] and not (order == start and start < longest)
-        followers, total, escaping = 0, 0.0, 1.0 if escape in (A, X) else 0.0
+        followers, total = 0, 0.0
+        escaping = 1.0 if escape in (A, X) else 0.0
         edge = states[state, FIRST_EDGE]
         while edge != NONE:
             symbol, target, edge = edges[edge, SYMBOL], edges[edge, TARGET], edges[edge, NEXT_EDGE]
@@ -99,7 +111,8 @@ def _blend(
             members[followers], owners[followers], shares[followers] = own * others + other, own, share
             if not (rules[EXCLUSION] and in_longer[members[followers]]):
                 total += share
-            followers, escaping = followers + 1, escaping + given
+            followers += 1
+            escaping += given
         scale = left / (total + escaping) if total > 0 else 0.0
         for follower in range(followers):
             member = members[follower]
@@ -158,48 +171,44 @@ def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
 
 
 @njit(cache=True)
-def predict(
-    states: np.ndarray,
-    counts: np.ndarray,
-    edges: np.ndarray,
-    cursors: np.ndarray,
-    rules: np.ndarray,
-    own_ids: np.ndarray,
-    other_ids: np.ndarray,
-    other_counts: np.ndarray,
-    places: np.ndarray,
-    bias: float,
-    logs: np.ndarray,
-    merged: np.ndarray,
+def _predict_viewpoint(
+    automaton: Automaton, rules: np.ndarray, own: np.ndarray, others: np.ndarray, places: np.ndarray, logs: np.ndarray
 ) -> float:
-    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned.
+    """One viewpoint's log distribution over the target's values. Returns its entropy."""
+    distinct, sharers = 0, np.zeros(len(own))
+    for own_id in own:
+        if places[own_id] < 0:
+            places[own_id] = distinct
+            distinct += 1
+        sharers[places[own_id]] += 1
+    for place, other in enumerate(others):
+        places[OWN_VALUES + other] = place
+    mass = np.zeros(distinct)
+    _blend(automaton, rules, places, len(others), mass)
+    entropy = _to_logs(mass, sharers)
+    for value in range(len(own)):
+        logs[value] = mass[places[own[value]]]
+    for own_id in own:
+        places[own_id] = -1
+    for other in others:
+        places[OWN_VALUES + other] = -1
+    return entropy
 
-    `own_ids[v, t]` is what viewpoint `v` makes of target value `t`. A viewpoint with no `other_counts` is undefined.
-    `places` is scratch space, all -1 between calls.
-    """
+
+@njit(cache=True)
+def predict(
+    automata: Automata, rules: np.ndarray, candidates: Candidates, bias: float, logs: np.ndarray, merged: np.ndarray
+) -> float:
+    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned."""
+    own_ids, other_ids, other_counts, places = candidates
     values, entropies = len(merged), np.full(len(logs), -1.0)
     for index in range(len(logs)):
         own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]
-        if not len(others):
+        if len(others):
+            automaton = of_viewpoint(automata, index)
+            entropies[index] = _predict_viewpoint(automaton, rules, own, others, places, logs[index])
+        else:
             logs[index, :values] = -np.log(values)
-            continue
-        distinct, sharers = 0, np.zeros(values)
-        for value in range(values):
-            if places[own[value]] < 0:
-                places[own[value]] = distinct
-                distinct += 1
-            sharers[places[own[value]]] += 1
-        for place, other in enumerate(others):
-            places[OWN_VALUES + other] = place
-        mass = np.zeros(distinct)
-        _blend(states[index], counts[index], edges[index], cursors[index], rules, places, len(others), mass)
-        entropies[index] = _to_logs(mass, sharers)
-        for value in range(values):
-            logs[index, value] = mass[places[own[value]]]
-        for value in range(values):
-            places[own[value]] = -1
-        for other in others:
-            places[OWN_VALUES + other] = -1
     return merge(logs, entropies, bias, merged)
 
 

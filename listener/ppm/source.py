@@ -22,7 +22,7 @@ class _Half:
     def __init__(self, parts: list[Viewpoint], alphabets: Alphabets, room: int) -> None:
         self.parts, self._alphabets, self._room = parts, alphabets, room
         self._anchors = [part.anchor for part in parts]
-        self._fields = [(part.anchor, part.value, field_of(part.made_from)) for part in parts]
+        self._fields = [(part.value, field_of(part.made_from)) for part in parts]
         self.ids: dict[tuple, int] = {}
         self.candidates = functools.lru_cache(maxsize=2048)(self._candidates)
 
@@ -34,20 +34,20 @@ class _Half:
             else self.ids.get(values, self._room)
         )
 
-    def anchors(self, past: Past, tone: Tone) -> tuple:
+    def anchors(self, past: Past, tone: Tone) -> tuple | None:
+        """None where a part is undefined."""
         # Plain loops, here and below: for one or two parts they take half the time of a comprehension.
         anchors: tuple = ()
-        for anchor in self._anchors:
-            anchors += (anchor(past, tone),)
+        for anchor_of in self._anchors:
+            if (anchor := anchor_of(past, tone)) is None:
+                return None
+            anchors += (anchor,)
         return anchors
 
-    def observed(self, past: Past, tone: Any) -> int:
-        """0 where a part is undefined."""
+    def observed(self, anchors: tuple, tone: Any) -> int:
         values: tuple = ()
-        for anchor_of, value, field in self._fields:
-            if (anchor := anchor_of(past, tone)) is None:
-                return 0
-            values += (value(tone[field], anchor),)
+        for value, field in self._fields:
+            values += (value(tone[field], anchors[len(values)]),)
         return self.ids.get(values) or self.id_of(values)
 
     def _candidates(self, anchors: tuple, opening: bool, distinct: bool) -> np.ndarray:
@@ -83,11 +83,12 @@ class Source:
 
     def anchors(self, past: Past, tone: Tone) -> tuple[tuple, tuple] | None:
         own, other = self.own.anchors(past, tone), self.other.anchors(past, tone)
-        return None if None in own or None in other else (own, other)
+        return None if own is None or other is None else (own, other)
 
     def symbol(self, past: Past, tone: Tone) -> int:
-        own, other = self.own.observed(past, tone), self.other.observed(past, tone)
-        return own | other << OWN_BITS if own and other else SKIP
+        if (anchors := self.anchors(past, tone)) is None:
+            return SKIP
+        return self.own.observed(anchors[0], tone) | self.other.observed(anchors[1], tone) << OWN_BITS
 
     def every_symbol(self, tones: Iterable[Tone]) -> Iterator[int]:
         past = Past()

@@ -59,7 +59,7 @@ class Style:
             symbols, weights = self.corpus[index]
             # A bag of runs has no earlier and later, so nothing in it fades before the music starts.
             forgetting = 0.0 if BREAK in symbols else self.system.ltm.forgetting
-            automaton.study(*(table[index] for table in counts), symbols, weights, forgetting)
+            automaton.study(counts, index, symbols, weights, forgetting)
             if not forgetting:
                 cursor = counts.cursors[index]
                 cursor[automaton.CLOCK] = counts.states[index, : cursor[automaton.STATES], automaton.STAMP] = 0

@@ -69,6 +69,13 @@ class Annotated:
         melody = None if self.melody is None else self.melody[kept]
         return replace(self, piece=replace(self.piece, notes=self.piece.notes[kept]), melody=melody)
 
+    def with_notes(self, rows: list[tuple], melody: bool) -> "Annotated":
+        """With these notes after its own, all of them melody or none."""
+        notes = self.piece.notes
+        piece = replace(self.piece, notes=np.concatenate([notes, table(rows, notes.dtype)]))
+        flags = None if self.melody is None else np.append(self.melody, np.full(len(rows), melody))
+        return replace(self, piece=piece, melody=flags)
+
     def without_unisons(self) -> "Annotated":
         """One key cannot be struck twice at once. Where two parts share a note, the melody keeps it."""
         notes = self.piece.notes

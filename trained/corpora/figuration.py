@@ -1,12 +1,10 @@
 """Songs and quartets rewritten for piano, which has more notes to a beat: running scales and broken chords."""
 
 import itertools
-from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
 
-from streams.files.piece import NOTE, table
 from trained.corpora.annotated import Annotated
 from trained.corpora.rendering import is_compound
 
@@ -70,8 +68,5 @@ def figured(song: Annotated, chance: Generator) -> Annotated:
         bass = notes["pitch"] <= np.percentile(notes["pitch"][inside], 25)
         thinned = (~bass, ~(bass | song.melody), song.melody if high else ~song.melody)
         kept &= ~(inside & thinned[chance.integers(3)])
-    song = song.only(kept)
-    assert song.melody is not None
-    piece = replace(song.piece, notes=np.concatenate([song.piece.notes, table(added, NOTE)]))
-    song = replace(song, piece=piece, melody=np.append(song.melody, np.zeros(len(added), bool)))
-    return song.only(np.argsort(piece.notes["start"], kind="stable")).without_unisons()
+    song = song.only(kept).with_notes(added, melody=False)
+    return song.only(np.argsort(song.piece.notes["start"], kind="stable")).without_unisons()

@@ -146,8 +146,7 @@ def _ornamented(song: Annotated, chance: Generator) -> Annotated:
                     0,
                 )
             )
-    piece = replace(song.piece, notes=np.concatenate([notes, table(added, notes.dtype)]))
-    return replace(song, piece=piece, melody=np.append(song.melody, np.ones(len(added), bool)))
+    return song.with_notes(added, melody=True)
 
 
 def _pedal(song: Annotated, pulses: np.ndarray, chance: Generator) -> np.ndarray:
