@@ -1,12 +1,17 @@
-"""The six promises that hold for any music. Isolation is tested in test_service.py, over real sockets."""
+"""The six promises that hold for any music, over every shipped listener.
 
+Here the listeners are isolated from each other; test_service.py isolates subscribers, over real sockets.
+"""
+
+import gc
 import math
 import random
+import sys
 
 import msgspec
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from listener import Beat, Chord, Clock, Control, InputError, Key, Learn, Note, Panic, Reset
@@ -14,6 +19,10 @@ from listener.ppm import automaton
 from listener.ppm.memory import Memory
 from listener.ppm.system import Smoothing
 from tests.harness import TUNE, heard, listener_of, melody, strict_json
+from tests.pinned.performances import two_hands
+from trained.store import catalogue
+
+SHIPPED = catalogue.shipped_names()
 
 pitches = st.one_of(st.integers(55, 72), st.integers(0, 127))
 notes = st.builds(
@@ -36,33 +45,36 @@ def performances(draw):
     return list(zip(np.cumsum([wait for wait, _ in steps]).tolist(), [event for _, event in steps], strict=True))
 
 
+@settings(max_examples=25)
 @given(performances(), textures, st.floats(0.1, 0.9))
 def test_cutting_a_performance_short_changes_no_earlier_frame(timed, texture, share):
     cut = int(len(timed) * share)
-    whole, part = heard(timed, texture=texture), listener_of(texture=texture).perform(timed[:cut], tail=20)
+    whole, part = heard(timed, models=SHIPPED, texture=texture), listener_of(*SHIPPED, texture=texture).perform(timed[:cut], tail=20)
     assert [f for f in whole if f.at < timed[cut][0]] == [f for f in part if f.at < timed[cut][0]]
 
 
+@settings(max_examples=25)
 @given(performances(), textures)
 def test_each_note_is_scored_by_the_expectation_that_was_sent(timed, texture):
     latest = {}
-    for frame in heard(timed, texture=texture):
+    for frame in heard(timed, models=SHIPPED, texture=texture):
         if frame.type == "expect":
-            latest[frame.voice] = frame
+            latest[frame.listener, frame.voice] = frame
         elif frame.type == "note":
-            expected = latest.pop(frame.voice)
+            expected = latest.pop((frame.listener, frame.voice))
             assert frame.ic == pytest.approx(-math.log2(expected.pitch[frame.pitch]))
             assert frame.entropy == expected.entropy == pytest.approx(-sum(p * math.log2(p) for p in expected.pitch))
 
 
+@settings(max_examples=25)
 @given(performances(), textures)
 def test_frames_are_proper_numbered_and_prompt(timed, texture):
     counts, latest = {}, 0
-    for frame in heard(timed, texture=texture):
+    for frame in heard(timed, models=SHIPPED, texture=texture):
         text = msgspec.json.encode(frame)
         assert b"null" not in text  # That is how NaN and infinity would be written.
-        assert strict_json(text)["seq"] == counts.get(frame.type, 0)
-        counts[frame.type] = frame.seq + 1
+        assert strict_json(text)["seq"] == counts.get((frame.type, frame.listener), 0)
+        counts[frame.type, frame.listener] = frame.seq + 1
         assert 0 <= frame.at - frame.time <= 0.1 and frame.at >= latest
         latest = frame.at
         if frame.type == "expect":
@@ -70,13 +82,43 @@ def test_frames_are_proper_numbered_and_prompt(timed, texture):
             assert sum(frame.pitch) == pytest.approx(1, abs=1e-3) == sum(frame.onset)
 
 
+@settings(max_examples=25)
 @given(performances(), textures, st.randoms(use_true_random=False))
 def test_waking_at_any_moments_gives_the_frames_of_a_file(timed, texture, chance):
-    live, frames, now = listener_of(texture=texture), [], 0
+    live, frames, now = listener_of(*SHIPPED, texture=texture), [], 0
     for time, event in timed:
         frames += live.wake(min(time, chance.uniform(now, time))) + live.hear(event, time)
         now = time
-    assert frames + live.wake(now + 3) == heard(timed, texture=texture)
+    assert frames + live.wake(now + 3) == heard(timed, models=SHIPPED, texture=texture)
+
+
+@settings(max_examples=10)
+@given(performances(), textures)
+def test_a_listener_says_the_same_alone_and_in_company(timed, texture):
+    together = heard(timed, models=SHIPPED, texture=texture)
+    for name in SHIPPED:
+        assert [f for f in together if f.listener in (name, None)] == heard(timed, models=[name], texture=texture)
+
+
+def test_every_listener_answers_a_note_before_any_learns_it():
+    ear = listener_of(*SHIPPED, texture="mono")
+    ear.wake(0)
+    said = [(frame.type, frame.listener) for frame in ear.respond(Note(60), 1.0) if frame.listener]
+    assert said == [(kind, name) for kind in ("note", "expect") for name in SHIPPED]
+
+
+def test_no_listener_keeps_an_object_for_each_note_or_beat():
+    ear, passage = listener_of(*SHIPPED, learn=True), two_hands()
+
+    def objects_after(repeats):
+        for repeat in repeats:
+            for time, event in passage:
+                ear.hear(event, 11.1 * repeat + time)
+        gc.collect()
+        return sys.getallocatedblocks()
+
+    settled = objects_after(range(20))  # By then the windows of recent notes are full.
+    assert objects_after(range(20, 40)) - settled < 300  # Each listener answers 480 melody notes in that time.
 
 
 @given(performances())

@@ -60,13 +60,14 @@ class Beats(Expecter):
             key = last.key
         else:
             self._jordan.hear(pulse.earlier)
-        return self._jordan.forecast(key, *next_place(last.position, last.beats_per_bar), pulse.tracked)
+        position, beats_per_bar = next_place(last.position, last.beats_per_bar)
+        return self._jordan.forecast(key, position, beats_per_bar, pulse.tracked)
 
-    def _frame(self, pulse: Pulse, forecast: Forecast, ahead: list[np.ndarray], at: float) -> frames.Beat:
+    def _frame(self, pulse: Pulse, forecast: Forecast, ahead: np.ndarray, at: float) -> frames.Beat:
         expected, meter = forecast.harmony.round(4), forecast.meter.round(4).tolist()
         dre, cross_entropy, cosine = measures.distances(expected, pulse.heard)
         strength, specificity = measures.describe(expected)
-        rounded = np.array(ahead).round(4).tolist()
+        rounded = ahead.round(4).tolist()
         return frames.Beat(
             seq=self._stamps.next(frames.Beat, self._listener),
             time=pulse.time,

@@ -23,45 +23,56 @@ def context_cues(harmonies: int, recalls: int, cued: bool) -> CueTable:
     return heard + BEAT_CUES if cued else heard
 
 
+class ComingBeat(NamedTuple):
+    key: int
+    position: int
+    beats_per_bar: int
+    tracked: bool = False
+
+
 class ContextMemory(NamedTuple):
+    decays: np.ndarray
     harmony: np.ndarray
-    """A decaying sum of the beats for each of `harmony_decays`."""
+    """A sum of the beats for each of the `decays`."""
     beats: np.ndarray
     """A ring of the latest beats."""
+    recall_decays: np.ndarray
     likeness: np.ndarray
-    """For each of `recall_decays`, how like the present passage is to the one so many beats ago."""
+    """For each of the `recall_decays`, how like the present passage is to the one so many beats ago."""
 
 
 class Context:
     def __init__(self, harmony_decays: Sequence[float], recall_decays: Sequence[float], cued: bool) -> None:
         self._size = len(context_cues(len(harmony_decays), len(recall_decays), cued))
-        self._decays = np.array(harmony_decays, float), np.array(recall_decays, float)
-        self._memory = ContextMemory(
+        self.memory = ContextMemory(
+            decays=np.array(harmony_decays, float),
             harmony=np.zeros((len(harmony_decays), 12)),
             beats=np.zeros((RECALLED_BEATS, 12)),
+            recall_decays=np.array(recall_decays, float),
             likeness=np.zeros((len(recall_decays), RECALLED_BEATS)),
         )
-        self._count = 0
+        self.count = 0
 
     def hear(self, harmony: np.ndarray) -> None:
-        _hear(self._memory, self._count, harmony, *self._decays)
-        self._count += 1
+        hear(self.memory, self.count, harmony)
+        self.count += 1
 
     def read(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> np.ndarray:
         """The net's input for the coming beat, which is at `position`, apart from the meter context."""
         inputs = np.zeros(self._size, np.float32)
-        _read(inputs, self._memory, self._count, key, position, beats_per_bar, tracked)
+        read(inputs, self.memory, self.count, ComingBeat(key, position, beats_per_bar, tracked))
         return inputs
 
-    def copy_from(self, other: "Context") -> None:
-        for mine, theirs in zip(self._memory, other._memory, strict=True):
-            mine[:] = theirs
-        self._count = other._count
+
+@njit(cache=True)
+def copied(memory: ContextMemory) -> ContextMemory:
+    decays, harmony, beats, recall_decays, likeness = memory
+    return ContextMemory(decays, harmony.copy(), beats.copy(), recall_decays, likeness.copy())
 
 
 @njit(cache=True, fastmath=True)
-def _hear(memory: ContextMemory, count: int, heard: np.ndarray, decays: np.ndarray, recall_decays: np.ndarray) -> None:
-    harmony, beats, likeness = memory
+def hear(memory: ContextMemory, count: int, heard: np.ndarray) -> None:
+    decays, harmony, beats, recall_decays, likeness = memory
     for index, decay in enumerate(decays):
         harmony[index] = decay * harmony[index] + heard
     for lag in range(1, min(count + 1, RECALLED_BEATS)):
@@ -97,10 +108,9 @@ def _chord_age(beats: np.ndarray, count: int) -> int:
 
 
 @njit(cache=True, fastmath=True)
-def _read(
-    inputs: np.ndarray, memory: ContextMemory, count: int, key: int, position: int, beats_per_bar: int, tracked: bool
-) -> None:
+def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBeat) -> None:
     """In the order of `context_cues`. Each block is cut from the front of `row` once it is written."""
+    key, position, beats_per_bar, tracked = coming
     row = inputs
     for harmony in memory.harmony:
         for degree in range(12):

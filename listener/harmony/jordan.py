@@ -9,9 +9,11 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from listener.cues import CueAxes, CueTable
-from listener.harmony.context import Context, context_cues
+from listener.harmony import context
+from listener.harmony.context import ComingBeat, Context, ContextMemory, context_cues
 from listener.network import check_layout
 
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
@@ -66,11 +68,16 @@ class JordanNet:
         check_layout(self.weights, self.shape.layout)
 
 
+@register_jitable
 def next_place(position: int, beats_per_bar: int) -> tuple[int, int]:
     return position % beats_per_bar + 1, beats_per_bar
 
 
-class JordanWeights(NamedTuple):
+class Ensemble(NamedTuple):
+    """A net as kernels take it."""
+
+    meter_decay: float
+    rectified: bool
     hidden_weights: np.ndarray
     hidden_bias: np.ndarray
     output_weights: np.ndarray
@@ -78,11 +85,9 @@ class JordanWeights(NamedTuple):
 
 
 @njit(cache=True, fastmath=True)
-def _step(
-    inputs: np.ndarray, meter: np.ndarray, meter_decay: float, rectified: bool, weights: JordanWeights
-) -> np.ndarray:
+def _step(inputs: np.ndarray, meter: np.ndarray, net: Ensemble) -> np.ndarray:
     """Each member's twelve pitch classes and metric units. The metric units go back into `meter`."""
-    hidden_weights, hidden_bias, output_weights, output_bias = weights
+    meter_decay, rectified, hidden_weights, hidden_bias, output_weights, output_bias = net
     outputs = np.empty(output_bias.shape)
     for member in range(len(outputs)):
         hidden = hidden_bias[member].copy()
@@ -108,11 +113,34 @@ class Forecast(NamedTuple):
     """The members' mean DRE against their average."""
 
 
+@njit(cache=True)
+def _forecast(inputs: np.ndarray, meter: np.ndarray, net: Ensemble, key: int) -> tuple[np.ndarray, np.ndarray, float]:
+    outputs = _step(inputs, meter, net)
+    mean = outputs.sum(axis=0) / len(outputs)
+    harmony, metric_units = mean[:12], mean[12:]
+    disagreement = ((outputs[:, :12] - harmony) ** 2).sum() / len(outputs)
+    return np.roll(harmony, key % 12), metric_units, disagreement
+
+
+@njit(cache=True)
+def _imagine(
+    ahead: np.ndarray, beat: ComingBeat, memory: ContextMemory, count: int, meter: np.ndarray, net: Ensemble
+) -> None:
+    """Fill in each row from the one before it. The first is the harmony of `beat`."""
+    imagined, position = context.copied(memory), beat.position
+    for step in range(1, len(ahead)):
+        context.hear(imagined, count + step - 1, ahead[step - 1])
+        position, per_bar = next_place(position, beat.beats_per_bar)
+        inputs = np.zeros(net.hidden_weights.shape[1] - meter.shape[1], np.float32)
+        context.read(inputs, imagined, count + step, ComingBeat(beat.key, position, per_bar, beat.tracked))
+        ahead[step] = _forecast(inputs, meter, net, beat.key)[0]
+
+
 class Jordan:
     def __init__(self, net: JordanNet, meter_bias: int | None = None) -> None:
-        self._shape = shape = net.shape
-        self._weights = JordanWeights(**net.weights)
-        self._context, self._imagined = shape.new_context(), shape.new_context()
+        shape = net.shape
+        self._net = Ensemble(float(shape.meter_decay), shape.rectified, **net.weights)
+        self._context = shape.new_context()
         self._meter = np.zeros((shape.members, sum(shape.pools)), np.float32)
         if meter_bias in shape.pools:
             # As if a bar of that meter had just been counted in.
@@ -127,31 +155,14 @@ class Jordan:
 
         A `tracked` beat was inferred from the notes. Some are missed or added, so the net has learnt to be less sure.
         """
-        return self._forecast(self._context, self._meter, key, position, beats_per_bar, tracked)
+        inputs = self._context.read(key, position, beats_per_bar, tracked)
+        return Forecast(*_forecast(inputs, self._meter, self._net, key))
 
     def look_ahead(
         self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, tracked: bool, beats: int
-    ) -> list[np.ndarray]:
+    ) -> np.ndarray:
         """The beats after the one just heard at `position`, with each forecast heard as if it had come true."""
-        self._imagined.copy_from(self._context)
-        meter, ahead = self._meter.copy(), [heard]
-        for _ in range(beats):
-            self._imagined.hear(ahead[-1])
-            position, _ = next_place(position, beats_per_bar)
-            ahead.append(self._forecast(self._imagined, meter, key, position, beats_per_bar, tracked).harmony)
+        ahead = np.empty((beats + 1, 12))
+        ahead[0], beat = heard, ComingBeat(key, position, beats_per_bar, tracked)
+        _imagine(ahead, beat, self._context.memory, self._context.count, self._meter.copy(), self._net)
         return ahead[1:]
-
-    def _forecast(
-        self, context: Context, meter: np.ndarray, key: int, position: int, beats_per_bar: int, tracked: bool
-    ) -> Forecast:
-        inputs = context.read(key, position, beats_per_bar, tracked)
-        outputs = _step(inputs, meter, float(self._shape.meter_decay), self._shape.rectified, self._weights)
-        return Forecast(*_pooled(outputs, key))
-
-
-@njit(cache=True)
-def _pooled(outputs: np.ndarray, key: int) -> tuple[np.ndarray, np.ndarray, float]:
-    mean = outputs.sum(axis=0) / len(outputs)
-    harmony, meter = mean[:12], mean[12:]
-    disagreement = ((outputs[:, :12] - harmony) ** 2).sum() / len(outputs)
-    return np.roll(harmony, key % 12), meter, disagreement

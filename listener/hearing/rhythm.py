@@ -7,7 +7,7 @@ from numba import njit
 
 from listener.events import Beat
 from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, STRUCK, WAIT
-from listener.network import Network, Recurrent, softmax
+from listener.network import Lstm, Network, softmax, step
 
 ON_BEAT, SOONEST = 0.47, 0.2
 CHANGE_BONUS, DUE = 0.3, 0.85
@@ -31,8 +31,9 @@ def _likeliest(logits: np.ndarray) -> float:
 
 
 @njit(cache=True)
-def _read(logits: np.ndarray, interval: float) -> tuple[np.ndarray, float, float, float]:
+def _read(cues: np.ndarray, lstm: Lstm, interval: float) -> tuple[np.ndarray, float, float, float]:
     """Where the network is torn between two tempos, the one that is being tapped out wins, whose beats last came `interval` apart."""
+    logits = step(cues, lstm)[0]
     favoured = LOYALTY / (1 + (np.log(LENGTHS / interval) / 0.2) ** 4)
     return (
         softmax(logits[PLACE]),
@@ -46,7 +47,7 @@ class Rhythm:
     """Finds beats. Between onsets it carries them on, at `next_beat`."""
 
     def __init__(self, network: Network) -> None:
-        self._network = Recurrent(network)
+        self._lstm = Lstm.at_rest(network.shape, network.weights)
         self.period, self.next_beat = 0.5, math.inf
         self._last_interval = self.period
         self._last_beat = self._onset = -math.inf
@@ -55,7 +56,7 @@ class Rhythm:
 
     def hear(self, cues: np.ndarray, time: float, new_chord: bool) -> bool:
         """Whether this onset is a beat."""
-        places, period, wait, struck = _read(self._network.step(cues)[0], self._last_interval)
+        places, period, wait, struck = _read(cues, self._lstm, self._last_interval)
         self._onset, self._places = time, places[:OFF_BEAT]
         elapsed = time - self._last_beat
         if abs(math.log(period / self.period)) > 0.15:

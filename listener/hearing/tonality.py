@@ -10,7 +10,7 @@ from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.networks import MODE, QUALITY
 from listener.hearing.percepts import Change
 from listener.hearing.tonal_cues import RINGING, turned
-from listener.network import Network, Recurrent, softmax
+from listener.network import Lstm, Network, softmax, step
 from listener.theory import (
     CHORD_TONES,
     PLAIN_CHORDS,
@@ -57,11 +57,14 @@ def _choose_chord(chords: np.ndarray, chord: int) -> int:
 
 
 @njit(cache=True)
-def _decide(logits: np.ndarray, keys: np.ndarray, key: int, chord: int, settled: bool) -> tuple[int, int, np.ndarray]:
+def _decide(
+    cues: np.ndarray, lstm: Lstm, keys: np.ndarray, key: int, chord: int, settled: bool
+) -> tuple[int, int, np.ndarray]:
     """The key and chord in force, and the chance of each pitch class being in the harmony.
 
     Each stays until another is clearly likelier, so neither flickers.
     """
+    logits = step(turned(cues), lstm)
     chords = softmax(logits[:, QUALITY].T.flatten())
     harmony = (chords.reshape(-1, 1) * CHORD_TONES[:PLAIN_CHORDS]).sum(axis=0)
     return _choose_key(logits[:, MODE], keys, key, settled), _choose_chord(chords.reshape(-1, 12), chord), harmony
@@ -69,7 +72,8 @@ def _decide(logits: np.ndarray, keys: np.ndarray, key: int, chord: int, settled:
 
 class Tonality:
     def __init__(self, network: Network, keyboard: Keyboard, fixed_key: int | None) -> None:
-        self._network, self._keyboard, self.fixed_key = Recurrent(network, 12), keyboard, fixed_key
+        self._lstm = Lstm.at_rest(network.shape, network.weights, rows=12)
+        self._keyboard, self.fixed_key = keyboard, fixed_key
         self._keys, self._key, self._onsets = np.zeros(24), 0, 0
         self._chord = self._announced = -1
         self._given_until = -1.0
@@ -101,8 +105,8 @@ class Tonality:
 
     def hear(self, presses: list[Press], cues: np.ndarray, time: float) -> Change | None:
         self._onsets += 1
-        logits = self._network.step(turned(cues))
-        self._key, chord, harmony = _decide(logits, self._keys, self._key, self.chord, self._onsets > SETTLED_ONSETS)
+        settled = self._onsets > SETTLED_ONSETS
+        self._key, chord, harmony = _decide(cues, self._lstm, self._keys, self._key, self.chord, settled)
         self._struck = [press for press in self._struck if press.time > time - ROLL_S and not press.given] + presses
         self._pitch_classes.update([press.pitch % 12 for press in presses])
         if len(presses) > 2 and not any(press.given for press in presses):
