@@ -1,4 +1,4 @@
-"""A loaded model: everything a listener knows before the music starts. Listening never changes it."""
+"""A loaded model."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +16,14 @@ from listener.ppm.style import Style
 
 @dataclass(frozen=True)
 class Model:
+    """Everything a listener knows before the music starts. Listening never changes it, so listeners can share one.
+
+    >>> import trained
+    >>> model = trained.load("idyom")
+    >>> model.name, model.learns, model.network
+    ('idyom', True, None)
+    """
+
     name: str
     melody: Style
     bass: Style

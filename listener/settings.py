@@ -18,6 +18,17 @@ class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Trigger(Table, frozen=True):
+    """Sends a `trigger` frame when a signal crosses a `threshold`, or for its highest values, about `per_minute` of them.
+
+    >>> import trained
+    >>> from listener import Listener, Note, Settings, Trigger
+    >>> settings = Settings(triggers=(Trigger("flash", signal="ic", threshold=10),))
+    >>> tune = [(beat / 2, Note(pitch)) for beat, pitch in enumerate([60, 62, 64, 65, 78])]
+    >>> frames = Listener(trained.load(), settings=settings).perform(tune)
+    >>> [(frame.name, frame.time) for frame in frames if frame.type == "trigger"]
+    [('flash', 2.0)]
+    """
+
     name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w -]{0,63}$")]
     signal: signals.Name = "surprise"
     listener: str | None = None
@@ -37,6 +48,13 @@ class Trigger(Table, frozen=True):
 
 
 class Settings(Table, frozen=True, kw_only=True):
+    """How a listener hears. Each field means what the setting of the same name does.
+
+    >>> Settings(key="H minor").checked()
+    Traceback (most recent call last):
+    listener.errors.InputError: 'H' is not a note name such as C, F# or Bb
+    """
+
     texture: Literal["auto", "mono", "poly"] = "auto"
     beat: Literal["auto", "track"] = "auto"
     learn: bool | None = None
@@ -54,12 +72,14 @@ class Settings(Table, frozen=True, kw_only=True):
     triggers: Annotated[tuple[Trigger, ...], msgspec.Meta(max_length=256)] = msgspec.field(default=(), name="trigger")
 
     def fixed_key(self) -> int | None:
+        """The key as 12 * minor + tonic, or None if the listener is to find it."""
         words = (self.key or "auto").split()
         if len(words) > 2:
             raise InputError(f"key must be a tonic and a mode, such as 'F# minor', not {self.key!r}")
         return Key(*words).number
 
     def checked(self) -> "Settings":
+        """A copy in which every value is within its range. `Listener` calls this itself."""
         try:
             settings = msgspec.convert(msgspec.to_builtins(self), Settings)
         except msgspec.ValidationError as error:

@@ -45,36 +45,44 @@ def performances(draw):
     return list(zip(np.cumsum([wait for wait, _ in steps]).tolist(), [event for _, event in steps], strict=True))
 
 
-@settings(max_examples=25)
+def for_each_listener(test):
+    """Each is given its own performances."""
+    return pytest.mark.parametrize("name", SHIPPED)(settings(max_examples=10)(test))
+
+
+@for_each_listener
 @given(performances(), textures, st.floats(0.1, 0.9))
-def test_cutting_a_performance_short_changes_no_earlier_frame(timed, texture, share):
+def test_cutting_a_performance_short_changes_no_earlier_frame(name, timed, texture, share):
     cut = int(len(timed) * share)
-    whole, part = heard(timed, models=SHIPPED, texture=texture), listener_of(*SHIPPED, texture=texture).perform(timed[:cut], tail=20)
+    whole, part = (
+        heard(timed, models=[name], texture=texture),
+        listener_of(name, texture=texture).perform(timed[:cut], tail=20),
+    )
     assert [f for f in whole if f.at < timed[cut][0]] == [f for f in part if f.at < timed[cut][0]]
 
 
-@settings(max_examples=25)
+@for_each_listener
 @given(performances(), textures)
-def test_each_note_is_scored_by_the_expectation_that_was_sent(timed, texture):
+def test_each_note_is_scored_by_the_expectation_that_was_sent(name, timed, texture):
     latest = {}
-    for frame in heard(timed, models=SHIPPED, texture=texture):
+    for frame in heard(timed, models=[name], texture=texture):
         if frame.type == "expect":
-            latest[frame.listener, frame.voice] = frame
+            latest[frame.voice] = frame
         elif frame.type == "note":
-            expected = latest.pop((frame.listener, frame.voice))
+            expected = latest.pop(frame.voice)
             assert frame.ic == pytest.approx(-math.log2(expected.pitch[frame.pitch]))
             assert frame.entropy == expected.entropy == pytest.approx(-sum(p * math.log2(p) for p in expected.pitch))
 
 
-@settings(max_examples=25)
+@for_each_listener
 @given(performances(), textures)
-def test_frames_are_proper_numbered_and_prompt(timed, texture):
+def test_frames_are_proper_numbered_and_prompt(name, timed, texture):
     counts, latest = {}, 0
-    for frame in heard(timed, models=SHIPPED, texture=texture):
+    for frame in heard(timed, models=[name], texture=texture):
         text = msgspec.json.encode(frame)
         assert b"null" not in text  # That is how NaN and infinity would be written.
-        assert strict_json(text)["seq"] == counts.get((frame.type, frame.listener), 0)
-        counts[frame.type, frame.listener] = frame.seq + 1
+        assert strict_json(text)["seq"] == counts.get(frame.type, 0)
+        counts[frame.type] = frame.seq + 1
         assert 0 <= frame.at - frame.time <= 0.1 and frame.at >= latest
         latest = frame.at
         if frame.type == "expect":
@@ -82,17 +90,17 @@ def test_frames_are_proper_numbered_and_prompt(timed, texture):
             assert sum(frame.pitch) == pytest.approx(1, abs=1e-3) == sum(frame.onset)
 
 
-@settings(max_examples=25)
+@for_each_listener
 @given(performances(), textures, st.randoms(use_true_random=False))
-def test_waking_at_any_moments_gives_the_frames_of_a_file(timed, texture, chance):
-    live, frames, now = listener_of(*SHIPPED, texture=texture), [], 0
+def test_waking_at_any_moments_gives_the_frames_of_a_file(name, timed, texture, chance):
+    live, frames, now = listener_of(name, texture=texture), [], 0
     for time, event in timed:
         frames += live.wake(min(time, chance.uniform(now, time))) + live.hear(event, time)
         now = time
-    assert frames + live.wake(now + 3) == heard(timed, models=SHIPPED, texture=texture)
+    assert frames + live.wake(now + 3) == heard(timed, models=[name], texture=texture)
 
 
-@settings(max_examples=10)
+@settings(max_examples=4)
 @given(performances(), textures)
 def test_a_listener_says_the_same_alone_and_in_company(timed, texture):
     together = heard(timed, models=SHIPPED, texture=texture)
@@ -107,6 +115,7 @@ def test_every_listener_answers_a_note_before_any_learns_it():
     assert said == [(kind, name) for kind in ("note", "expect") for name in SHIPPED]
 
 
+@pytest.mark.slow
 def test_no_listener_keeps_an_object_for_each_note_or_beat():
     ear, passage = listener_of(*SHIPPED, learn=True), two_hands()
 

@@ -91,7 +91,10 @@ def _step(inputs: np.ndarray, meter: np.ndarray, net: Ensemble) -> np.ndarray:
     outputs = np.empty(output_bias.shape)
     for member in range(len(outputs)):
         hidden = hidden_bias[member].copy()
-        for row, value in enumerate(np.concatenate((inputs, meter[member]))):
+        for row in range(hidden_weights.shape[1]):
+            value = inputs[row] if row < len(inputs) else meter[member, row - len(inputs)]
+            if not value:  # Many are: most of a chord's pitch classes, and all but one place in the bar.
+                continue
             for unit in range(len(hidden)):
                 hidden[unit] += value * hidden_weights[member, row, unit]
         for unit, value in enumerate(hidden):
@@ -116,10 +119,13 @@ class Forecast(NamedTuple):
 @njit(cache=True)
 def _forecast(inputs: np.ndarray, meter: np.ndarray, net: Ensemble, key: int) -> tuple[np.ndarray, np.ndarray, float]:
     outputs = _step(inputs, meter, net)
-    mean = outputs.sum(axis=0) / len(outputs)
-    harmony, metric_units = mean[:12], mean[12:]
-    disagreement = ((outputs[:, :12] - harmony) ** 2).sum() / len(outputs)
-    return np.roll(harmony, key % 12), metric_units, disagreement
+    mean, harmony, disagreement = np.empty(outputs.shape[1]), np.empty(12), 0.0
+    for unit in range(len(mean)):
+        mean[unit] = outputs[:, unit].mean()
+    for degree in range(12):
+        harmony[(key + degree) % 12] = mean[degree]
+        disagreement += outputs[:, degree].var()
+    return harmony, mean[12:], disagreement
 
 
 @njit(cache=True)

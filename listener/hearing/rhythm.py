@@ -14,7 +14,7 @@ CHANGE_BONUS, DUE = 0.3, 0.85
 UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
 CARRIED_BEATS, CARRIED_S = 4, 2.5
 SAME_ONSET_S = 0.1
-LOYALTY = 2.0
+LOYALTY, LOG_LENGTHS = 2.0, np.log(LENGTHS)
 TRACKED_SLIP, GIVEN_SLIP = 3.0, 0.002
 FOLLOWING = np.array([PLACES.index((per_bar, position % per_bar + 1)) for per_bar, position in PLACES])
 OPENING = np.array([(position == 1) * per_bar**2 for per_bar, position in PLACES]) / 29
@@ -34,7 +34,7 @@ def _likeliest(logits: np.ndarray) -> float:
 def _read(cues: np.ndarray, lstm: Lstm, interval: float) -> tuple[np.ndarray, float, float, float]:
     """Where the network is torn between two tempos, the one that is being tapped out wins, whose beats last came `interval` apart."""
     logits = step(cues, lstm)[0]
-    favoured = LOYALTY / (1 + (np.log(LENGTHS / interval) / 0.2) ** 4)
+    favoured = LOYALTY / (1 + ((LOG_LENGTHS - np.log(interval)) / 0.2) ** 4)
     return (
         softmax(logits[PLACE]),
         _likeliest(logits[PERIOD] + favoured.astype(np.float32)),

@@ -84,7 +84,7 @@ def _held_and_released(row: np.ndarray, strike: Strike, history: History) -> Non
     row[AT.sounding_change] = np.tanh((keys[SOUNDING].sum() - len(struck) - history.last_sounding) / 3)
     for pitch in range(128):
         lifted_at = keys[LIFTED_AT, pitch]
-        if keys[DOWN, pitch] and not np.any(struck == pitch):
+        if keys[DOWN, pitch] and pitch not in struck:
             row[AT.held_above if pitch > struck[0] else AT.held_below] += 0.4
         elif lifted_at > previous + 0.04 and lifted_at > history.struck_at[pitch]:
             length = min(lifted_at - history.struck_at[pitch], 4)

@@ -40,15 +40,17 @@ def _choose_key(logits: np.ndarray, keys: np.ndarray, key: int, settled: bool) -
 @njit(cache=True)
 def _choose_chord(chords: np.ndarray, chord: int) -> int:
     """The likeliest root, then its likeliest triad, then that triad's likeliest quality."""
-    triads = np.zeros_like(chords)
+    triads, roots = np.zeros_like(chords), np.zeros(12)
     for quality, triad in enumerate(TRIADS):
-        triads[triad] += chords[quality]
-    root = triads.sum(axis=0).argmax()
+        for root in range(12):
+            triads[triad, root] += chords[quality, root]
+            roots[root] += chords[quality, root]
+    root = roots.argmax()
     triad = triads[:, root].argmax()
     quality = (chords[:, root] * (triad == TRIADS)).argmax()
     if chord < 0 or root != chord % 12:
         # A chord that the notes have ruled out must go, even if its successor is not yet certain.
-        sure = triads[:, root].sum() > NEW_CHORD or (chord >= 0 and triads[:, chord % 12].sum() < RULED_OUT)
+        sure = roots[root] > NEW_CHORD or (chord >= 0 and roots[chord % 12] < RULED_OUT)
     elif triad != TRIADS[chord // 12]:
         sure = triads[triad, root] > NEW_CHORD + 0.1
     else:
@@ -66,7 +68,10 @@ def _decide(
     """
     logits = step(turned(cues), lstm)
     chords = softmax(logits[:, QUALITY].T.flatten())
-    harmony = (chords.reshape(-1, 1) * CHORD_TONES[:PLAIN_CHORDS]).sum(axis=0)
+    harmony = np.zeros(12)
+    for heard in range(PLAIN_CHORDS):  # numba's sum over an axis takes many times as long.
+        for pitch_class in range(12):
+            harmony[pitch_class] += chords[heard] * CHORD_TONES[heard, pitch_class]
     return _choose_key(logits[:, MODE], keys, key, settled), _choose_chord(chords.reshape(-1, 12), chord), harmony
 
 
