@@ -1,4 +1,7 @@
-"""The mind: events in, frames out. It has no I/O and no clock; time is an argument."""
+"""The mind: events in, frames out. It has no I/O and no clock; time is an argument.
+
+Give a `Listener` a `Model` from `trained.load`, then events such as `Note`. It returns the frames of `listener.frames`.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -22,8 +25,9 @@ if TYPE_CHECKING:
         Stop,
         Title,
     )
+    from listener.model import Model
     from listener.pipeline import Listener
-    from listener.settings import Settings
+    from listener.settings import Settings, Trigger
 
 __all__ = [
     "Beat",
@@ -36,6 +40,7 @@ __all__ = [
     "Learn",
     "Leave",
     "Listener",
+    "Model",
     "Note",
     "Panic",
     "Record",
@@ -43,16 +48,17 @@ __all__ = [
     "Settings",
     "Stop",
     "Title",
+    "Trigger",
 ]
+_HOMES = {"Listener": "pipeline", "Model": "model", "Settings": "settings", "Trigger": "settings"}
 
 
 def __getattr__(name: str) -> Any:
     # Loaded on use: a client that only reads frames should not wait for numba, nor the command line for numpy.
     if name not in __all__:
-        raise AttributeError(name)
-    return getattr(
-        importlib.import_module(
-            {"Listener": "listener.pipeline", "Settings": "listener.settings"}.get(name, "listener.events")
-        ),
-        name,
-    )
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"listener.{_HOMES.get(name, 'events')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -90,6 +90,8 @@ class Chord(Tagged):
 
 
 class Beat(Owned):
+    """A beat falls now. While beats are given, the listener does not track its own."""
+
     position: int | None = None
     """1 is the downbeat."""
     beats_per_bar: int | None = None

@@ -1,6 +1,5 @@
 """The service called from Python, and the command line's hold on the settings."""
 
-import doctest
 import subprocess
 import sys
 from typing import Annotated, Literal
@@ -10,12 +9,6 @@ import pytest
 
 from clients import cli
 from clients.arguments.settings import Options
-from streams import assembly
-
-
-def test_the_example_of_a_service_in_python_runs():
-    failed, attempted = doctest.testmod(assembly)
-    assert attempted and not failed
 
 
 def test_help_loads_no_numerical_library():

@@ -45,7 +45,7 @@ def _choose_chord(chords: np.ndarray, chord: int) -> int:
         for root in range(12):
             triads[triad, root] += chords[quality, root]
             roots[root] += chords[quality, root]
-    root = roots.argmax()
+    root = int(roots.argmax())
     triad = triads[:, root].argmax()
     quality = (chords[:, root] * (triad == TRIADS)).argmax()
     if chord < 0 or root != chord % 12:

@@ -212,8 +212,12 @@ def _read(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, symbol: int
 
 
 @njit(cache=True)
-def hear(automata: Automata, symbols: np.ndarray, learning: bool, forgetting: float) -> None:
-    """Take in one note: a symbol for each viewpoint."""
+def hear(tables: tuple, symbols: np.ndarray, learning: bool, forgetting: float) -> None:
+    """Take in one note: a symbol for each viewpoint.
+
+    `tables` is an `Automata` as a plain tuple: numba takes longer to check a named one than to learn the note.
+    """
+    automata = Automata(*tables)
     for index, symbol in enumerate(symbols):
         automaton = of_viewpoint(automata, index)
         if learning and symbol != SKIP:

@@ -35,7 +35,7 @@ class Memory:
             pass
 
     def hear(self, symbols: np.ndarray, learning: bool) -> None:
-        automaton.hear(self.counts, symbols, learning, self._forgetting)
+        automaton.hear(tuple(self.counts), symbols, learning, self._forgetting)
         if not learning:
             return
         self._log[self._learnt % self._capacity] = symbols
@@ -56,7 +56,7 @@ class Memory:
         yield from self._spare.copy_from(self._training)
         position = oldest
         while position < self._learnt:
-            automaton.hear(self._spare, self._log[position % self._capacity], True, self._forgetting)
+            automaton.hear(tuple(self._spare), self._log[position % self._capacity], True, self._forgetting)
             position += 1
             if position % RELEARNT_PER_NOTE == 0:
                 yield

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from listener.ppm import smoothing
-from listener.ppm.automaton import BREAK, CLOCK, END, Automata
+from listener.ppm.automaton import BREAK, CLOCK, END
 from listener.ppm.memory import Memory
 from listener.ppm.source import MAX_COMBINATIONS, alphabet
 from listener.ppm.style import Style
@@ -33,12 +33,13 @@ class Predictor:
         self.learning = system.configuration.endswith("+")
         self._past = Past()
         size = max(1, len(self._values[False]))
-        self._candidates = smoothing.Candidates(
+        candidates = smoothing.Candidates(
             own_ids=np.zeros((count, size), np.int32),
             other_ids=np.zeros((count, MAX_COMBINATIONS), np.int32),
             other_counts=np.zeros(count, np.int32),
             places=np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16),
         )
+        self._candidates = tuple(candidates)
         self._weights = None if system.weights is None else np.array(system.weights)
         self._viewpoint_bias, self._memory_bias = float(system.viewpoint_bias), float(system.ltm_stm_bias)
         self.by_viewpoint = np.zeros((2, count, size))
@@ -74,12 +75,12 @@ class Predictor:
             other_counts[index] = len(others)
             other_ids[index, : len(others)] = others
         for row, memory in self._memories:
-            self._consult(row, memory.counts, memory.rules)
+            self._consult(row, tuple(memory.counts), memory.rules)
         return self._merge()
 
-    def _consult(self, row: int, counts: Automata, rules: np.ndarray) -> None:
+    def _consult(self, row: int, tables: tuple, rules: np.ndarray) -> None:
         logs, merged = self._outputs[row]
-        self._entropies[row] = smoothing.predict(counts, rules, self._candidates, self._viewpoint_bias, logs, merged)
+        self._entropies[row] = smoothing.predict(tables, rules, self._candidates, self._viewpoint_bias, logs, merged)
 
     def _merge(self) -> np.ndarray:
         if self._weights is not None:
@@ -102,7 +103,7 @@ class Predictor:
         if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
             return 0.0
         cursors[:, CLOCK] = counts.cursors[:, CLOCK]
-        self._consult(row, Automata(counts.states, counts.counts, counts.edges, cursors), memory.rules)
+        self._consult(row, (counts.states, counts.counts, counts.edges, cursors), memory.rules)
         return smoothing.divergence(self._normalised(self._merge()), self._merged)
 
     def hear(self, tone: Tone) -> None:

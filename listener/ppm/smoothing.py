@@ -197,10 +197,14 @@ def _predict_viewpoint(
 
 @njit(cache=True)
 def predict(
-    automata: Automata, rules: np.ndarray, candidates: Candidates, bias: float, logs: np.ndarray, merged: np.ndarray
+    tables: tuple, rules: np.ndarray, candidates: tuple, bias: float, logs: np.ndarray, merged: np.ndarray
 ) -> float:
-    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned."""
-    own_ids, other_ids, other_counts, places = candidates
+    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned.
+
+    The `Automata` and `Candidates` come as plain tuples, which numba checks far more quickly.
+    """
+    automata = Automata(*tables)
+    own_ids, other_ids, other_counts, places = Candidates(*candidates)
     values, entropies = len(merged), np.full(len(logs), -1.0)
     for index in range(len(logs)):
         own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]

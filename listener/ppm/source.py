@@ -82,7 +82,8 @@ class Source:
         self.other = _Half([part for part in parts if part.made_from != target], alphabets, OTHER_VALUES - 1)
 
     def anchors(self, past: Past, tone: Tone) -> tuple[tuple, tuple] | None:
-        own, other = self.own.anchors(past, tone), self.other.anchors(past, tone)
+        own = self.own.anchors(past, tone)
+        other = self.other.anchors(past, tone) if self.other.parts else ()
         return None if own is None or other is None else (own, other)
 
     def symbol(self, past: Past, tone: Tone) -> int:

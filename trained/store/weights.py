@@ -15,6 +15,7 @@ from listener.cues import CueAxes, CueTable
 from listener.errors import InputError
 
 MOST_WEIGHTS, LARGEST_WEIGHT = 2**28, 1e4
+CACHE_LINE = 64
 
 Arrays = dict[str, np.ndarray]
 
@@ -47,11 +48,18 @@ def split(weights: Arrays, cue_axes: CueAxes) -> Arrays:
     return blocks
 
 
+def _aligned_zeros(size: tuple[int, ...]) -> np.ndarray:
+    """They start on a cache line. Kernels are slower on weights that straddle two."""
+    room = np.zeros(math.prod(size) + CACHE_LINE, np.float32)
+    start = -room.ctypes.data % CACHE_LINE // room.itemsize
+    return room[start : start + math.prod(size)].reshape(size)
+
+
 def joined(blocks: Arrays, shape: Shape) -> Arrays:
     """The arrays in this release's order of cues."""
     if sum(map(math.prod, shape.layout.values())) > MOST_WEIGHTS:
         raise InputError("its network is too large")
-    weights = {name: np.zeros(size, np.float32) for name, size in shape.layout.items()}
+    weights = {name: _aligned_zeros(size) for name, size in shape.layout.items()}
     places = {
         key: array[place]
         for name, array in weights.items()
