@@ -12,6 +12,7 @@ from listener.theory import pitch_class, voicing
 
 DEFAULT_VELOCITY = 80
 MAX_BEATS_PER_BAR = 255
+LAST_SIXTEENTH = 16383
 MAX_TITLE_LENGTH = 200
 SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
 
@@ -157,7 +158,7 @@ class Clock(Owned):
     def __post_init__(self) -> None:
         if self.signal not in ("tick", "start", "continue", "stop", "position"):
             raise InputError(f"signal must be tick, start, continue, stop or position, not {self.signal!r:.40}")
-        self.sixteenths = whole("sixteenths", self.sixteenths, 0, 16383)
+        self.sixteenths = whole("sixteenths", self.sixteenths, 0, LAST_SIXTEENTH)
 
 
 class Lead(Tagged):

@@ -15,7 +15,7 @@ from listener import InputError
 from listener.settings import Trigger
 from streams import config_file
 from tests.harness import TUNE, Served, command, eventually, free_port, heard, melody, write_midi
-from tests.test_service import bundle
+from tests.in_process import bundle
 
 MONO = ("--texture", "mono")
 FLARE = '[[trigger]]\nname = "flare"\nsignal = "ic"\nthreshold = 9\n'

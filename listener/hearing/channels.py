@@ -1,5 +1,7 @@
 """What one sender has set on its sixteen channels, and whether it releases its notes."""
 
+from collections import Counter
+
 from listener.events import Control
 
 DATA_ENTRY, NRPN_LOW, NRPN_HIGH, RPN_LOW, RPN_HIGH = 6, 98, 99, 100, 101
@@ -22,6 +24,15 @@ class Channels:
             parameter[:] = NO_PARAMETER
         elif control.number == DATA_ENTRY and parameter == MPE_ZONE_RPN and control.channel in (1, 16):
             self._set_zone(control.channel, min(control.value, 15))
+
+    def zones(self, sender: str) -> list[Control]:
+        """The messages that set up its MPE zones."""
+        sizes = Counter(self.masters.values())
+        return [
+            Control(number, value, master, sender=sender)
+            for master, size in sizes.items()
+            for number, value in ((RPN_HIGH, MPE_ZONE_RPN[0]), (RPN_LOW, MPE_ZONE_RPN[1]), (DATA_ENTRY, size - 1))
+        ]
 
     def _set_zone(self, master: int, members: int) -> None:
         zone = range(1, 2 + members) if master == 1 else range(16 - members, 17)

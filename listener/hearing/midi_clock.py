@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 
-from listener.events import Beat, Clock
+from listener.events import LAST_SIXTEENTH, Beat, Clock
 
 TICKS_PER_BEAT = 24
 SMOOTHED_TICKS = 4 * TICKS_PER_BEAT
@@ -45,6 +45,20 @@ class MidiClock:
 
     def start_piece(self) -> None:
         self._start_weighing()
+
+    def restated(self, sender: str) -> list[Clock] | None:
+        """The messages that bring a new clock to this place. MIDI cannot name a place between sixteenths."""
+        if not (self.started or self._stopped):
+            return []
+        sixteenths, within = divmod(self._count, TICKS_PER_BEAT // 4)
+        if within and self.started:
+            return None
+        if sixteenths > LAST_SIXTEENTH:  # Any beat but the first will do.
+            sixteenths = 4 + sixteenths % 4
+        return [
+            Clock("position", sixteenths, sender=sender),
+            Clock("continue" if self.started else "stop", sender=sender),
+        ]
 
     def hear(self, clock: Clock, time: float) -> Beat | None:
         """The beat that this message makes, if it makes one."""

@@ -9,7 +9,8 @@ import msgspec
 from listener import events, frames
 from listener.deadlines import falling_due
 from listener.errors import InputError
-from listener.hearing.keyboard import Keyboard
+from listener.hearing.keyboard import SOSTENUTO, SUSTAIN, USUAL_DRUM_CHANNEL, Keyboard
+from listener.hearing.percepts import Sound
 from listener.settings import Settings
 from streams.state.journal import Journal, Performance, opened
 
@@ -18,6 +19,9 @@ RECORDED = tuple(kind for kind in frames.TYPES.values() if kind not in UNRECORDE
 """The frames that are journalled and exported. A new type is among them unless it is named above."""
 TIMES = ("time", "at", "since")
 STRAY_NOTES = 2
+
+Pedal = tuple[str, int, int]
+"""Its sender, controller and channel."""
 
 
 class Recording(NamedTuple):
@@ -85,15 +89,32 @@ def piece_frames(recording: Recording) -> Iterator[frames.Frame]:
 
 def key_presses(recording: Recording) -> Iterator[tuple[float, events.Note | events.Control]]:
     """From the first note on, with stated chords as notes, and a release for each note that never had one."""
-    last_start, keyboard = recording.performance.start, Keyboard(Settings(pedal=False))
+    start = latest = recording.performance.start
+    keyboard, pedals = Keyboard(Settings(pedal=False)), set[Pedal]()
     for time, event in [*recording.events, (recording.performance.end + 0.5, events.Panic())]:
-        time = last_start = max(time, last_start)
+        time = latest = max(time, latest)
         for due in falling_due(lambda: keyboard.expiry, time):
-            yield from (
-                (due - recording.performance.start, events.Note(*sound[:3])) for sound in list(keyboard.expire(due))
-            )
-        if isinstance(event, events.Control):
-            yield time - recording.performance.start, event
-        yield from (
-            (time - recording.performance.start, events.Note(*sound[:3])) for sound in keyboard.hear(event, time)
-        )
+            yield from ((due - start, _note_of(sound)) for sound in list(keyboard.expire(due)))
+        yield from ((time - start, control) for control in _controls(event, pedals))
+        yield from ((time - start, _note_of(sound)) for sound in keyboard.hear(event, time))
+
+
+def _note_of(sound: Sound) -> events.Note:
+    """Drums that a sender declared go where every reader of MIDI looks for them."""
+    return events.Note(sound.pitch, sound.velocity, USUAL_DRUM_CHANNEL if sound.drum else sound.channel)
+
+
+def _controls(event: events.Event, pedals: set[Pedal]) -> list[events.Control]:
+    """A file has no senders to leave, so the pedals that go with one are lifted. `pedals` holds those that are down."""
+    if isinstance(event, events.Control):
+        pedal = event.sender, event.number, event.channel
+        if event.number in (SUSTAIN, SOSTENUTO) and event.value >= 64:
+            pedals.add(pedal)
+        else:
+            pedals.discard(pedal)
+        return [event]
+    if not isinstance(event, events.Leave | events.Panic):
+        return []
+    lifted = sorted(pedal for pedal in pedals if isinstance(event, events.Panic) or pedal[0] == event.sender)
+    pedals.difference_update(lifted)
+    return [events.Control(number, 0, channel) for _, number, channel in lifted]

@@ -1,19 +1,15 @@
 """Sorts what the service hears and says into performances. Each runs from a piece's first note to its end."""
 
-import heapq
 import time
-from collections import deque
 
 from listener import events, frames
 from listener.controls import Controls
 from streams.service import Batch, Service, encode
+from streams.state.lead_in import LeadIn
 from streams.state.recordings import RECORDED
 from streams.state.writer import Chunk, Take
 
 MAX_WAITING_LINES = 200_000
-LEAD_IN_EVENTS = 512
-
-Timed = tuple[float, events.Event]
 
 
 class Takes:
@@ -23,9 +19,7 @@ class Takes:
         self._chunks: list[Chunk] = []
         self._lines = 0
         self._recording, self._title = service.listener.controls.recording, service.listener.controls.title
-        # What comes before the first note shapes how it is heard. Apart, so that a running clock displaces no pedal.
-        self._count_in: deque[Timed] = deque(maxlen=LEAD_IN_EVENTS)
-        self._set_up: deque[Timed] = deque(maxlen=LEAD_IN_EVENTS)
+        self._lead_in = LeadIn()
         service.followers.append(self._note_frames)
         service.on_event.append(self._note_event)
 
@@ -57,8 +51,7 @@ class Takes:
                     self._add(self._take, data)
             if type(frame) is frames.Reset:
                 self._take = None
-                self._count_in.clear()
-                self._set_up.clear()
+                self._lead_in.start_piece()
 
     def _note_controls(self, frame: frames.Controls, data: bytes) -> None:
         """Recording that is turned off and on within a piece leaves a gap in its one performance."""
@@ -72,25 +65,23 @@ class Takes:
     def _begin(self, start: float) -> None:
         service, controls = self._service, self._service.listener.controls
         self._take, self._title = Take(time.time(), start, encode(service.hello(False))), controls.title
-        lead_in = list(heapq.merge(self._count_in, self._set_up, key=lambda timed: timed[0]))
+        lead_in = self._lead_in.timed(start)
         first = lead_in[0][0] if lead_in else start
         in_force = [(first, event) for event in controls.changes_from(Controls.configured(service.listener.settings))]
         for line in (service.controls_frame(start), *in_force, *lead_in):
             self._add(self._take, encode(line))
 
     def _note_event(self, event: events.Event, now: float, source: str) -> None:
-        if not self._recording:
-            return
-        if self._take:
+        if type(event) is not events.Note:
+            if self._recording:
+                self._lead_in.keep(event, now)
+            self._lead_in.follow(event, now)
+        if self._recording and self._take:
             chunk = self._add(self._take, encode((now, event)))
             if type(event) is events.Note:
                 chunk.end, chunk.notes = now, chunk.notes + (event.velocity > 0)
             elif type(event) is events.Chord:
                 chunk.end, chunk.notes = now, chunk.notes + len(event.pitches)
-        elif isinstance(event, events.Beat | events.Clock):
-            self._count_in.append((now, event))
-        elif isinstance(event, events.Control | events.Lead | events.Panic | events.Leave):
-            self._set_up.append((now, event))
 
 
 def _is_a_note(frame: frames.Frame) -> bool:
