@@ -1,6 +1,7 @@
 """A place for numba's compiled kernels, without which it will not even import them."""
 
 import atexit
+import contextlib
 import os
 import shutil
 import sys
@@ -30,7 +31,9 @@ def provide() -> None:
     given = os.environ.get("NUMBA_CACHE_DIR")
     if (given and _is_writable(Path(given))) or _is_writable(Path(listener.__file__).parent / "__pycache__"):
         return
-    if not _is_writable(_numbas_own_folder()):
+    if _is_writable(_numbas_own_folder()):
+        return
+    with contextlib.suppress(OSError):  # Commands that need no kernel must work even on a full disk.
         os.environ["NUMBA_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="music-listener-")
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         advice = "no folder can keep compiled code, so each start is slow; set NUMBA_CACHE_DIR to one that can"
