@@ -2,11 +2,14 @@
 
 import contextlib
 import io
+import math
 from typing import NamedTuple
+from unittest import mock
 
 import trained
 from clients.cli import main
 from listener import Note, Reset, lessons
+from streams import stalls
 from streams.assembly import open_service
 from streams.config import Config
 from streams.state import memories
@@ -18,8 +21,9 @@ async def serving(state=None, model="idyom", seed=None, **settings):
     """With no `state`, it stores nothing."""
     defaults = {"port": 0, "osc_port": 0, "midi": ("none",), "texture": "mono", "record": state is not None}
     config = Config(state=state and str(state), **defaults | settings)
-    async with open_service([trained.load(model)], config, seed=seed, learner=model) as live:
-        yield live
+    with mock.patch.object(stalls, "STALL_S", math.inf):  # A tune is played in one turn of the loop, however long.
+        async with open_service([trained.load(model)], config, seed=seed, learner=model) as live:
+            yield live
 
 
 def said_by(live):

@@ -122,6 +122,10 @@ def test_two_relays_give_the_services_own_frames(broker):
             assert first.hello["zero"] == own.hello["zero"] and not first.hello["control"] and "<html" in one.get("")[1]
             first.send("note", pitch=60)
             assert "can only watch" in first.next("error")["cause"]
+            service.osc("/title", "Encore")
+            changed = first.next("controls", title="Encore")
+        with one.subscribe("?types=controls") as late:
+            assert late.next() == changed
         service.stop()
         eventually(lambda: one.get("health")[0] == 503)
 

@@ -12,7 +12,7 @@ from listener.controls import Controls
 from listener.settings import Settings
 from streams.disk import write_whole
 from streams.logs import log
-from streams.state import NewerFormat
+from streams.state import NewerFormat, reserve
 
 FORMAT = 1
 NAME = "controls.json"
@@ -33,7 +33,8 @@ def made(controls: Controls, settings: Settings) -> list[events.Event]:
 
 def write(folder: Path, choices: list[events.Event]) -> None:
     if choices:
-        write_whole(folder / NAME, msgspec.json.encode({"format": FORMAT, "events": choices}))
+        with reserve.lent(folder):
+            write_whole(folder / NAME, msgspec.json.encode({"format": FORMAT, "events": choices}))
     else:
         (folder / NAME).unlink(missing_ok=True)
 

@@ -2,13 +2,11 @@
 
 import contextlib
 import os
-import shutil
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
 
-from streams.disk import write_whole
-from streams.state import NewerFormat
+from streams.state import NewerFormat, reserve
 
 NAME = "journal.sqlite3"
 # Each step makes the format of its number from the one before. A new journal takes them all.
@@ -26,8 +24,8 @@ MIGRATIONS = {
     2: ["ALTER TABLE performances ADD COLUMN title TEXT", "ALTER TABLE performances ADD COLUMN traces BLOB"],
 }
 FORMAT = max(MIGRATIONS)
-# Deleting writes to SQLite's log before it frees anything. So some room is kept back, and the log is kept within it.
-RESERVE, RESERVE_BYTES, LOG_PAGES = "reserve", 1 << 20, 64
+LOG_PAGES = 64
+"""How far SQLite's log may run ahead of the journal. On a full disk, the reserve must have room for it."""
 DAMAGE_CODES = (1, 11, 26)  # SQLITE_ERROR, as for a missing table; SQLITE_CORRUPT; SQLITE_NOTADB.
 
 
@@ -42,7 +40,7 @@ def format_of(database: sqlite3.Connection) -> int:
 
 def for_writing(folder: Path) -> sqlite3.Connection:
     """Makes the journal if there is none, and brings an old one up to this format."""
-    log = f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = {RESERVE_BYTES};"
+    log = f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = {reserve.BYTES};"
     with _closed_on_failure(_connect(folder, "mode=rwc")) as database:
         if format_of(database) == 0:
             database.execute("PRAGMA auto_vacuum = FULL")  # What is deleted goes back to the disk.
@@ -62,29 +60,12 @@ def for_reading(folder: Path) -> sqlite3.Connection:
         return _connect(folder, "immutable=1")
 
 
-def for_deleting(folder: Path) -> sqlite3.Connection:
-    """On a full disk this gives up the reserve. With none to give, it overwrites the journal in place."""
-    spend_reserve(folder)
-    if shutil.disk_usage(folder).free >= RESERVE_BYTES // 2:
-        return for_writing(folder)
+def in_place(folder: Path) -> sqlite3.Connection:
+    """A last resort, for deleting with no room at all. A power cut could damage the journal, and no service may be running."""
     with _closed_on_failure(_connect(folder, "mode=rw", alone=True)) as database:
         database.execute("PRAGMA journal_mode = MEMORY")
         _migrate(database)
     return database
-
-
-def spend_reserve(folder: Path) -> bool:
-    """Only if the disk is full. Returns whether that made room."""
-    with contextlib.suppress(OSError):
-        if shutil.disk_usage(folder).free < RESERVE_BYTES:
-            (folder / RESERVE).unlink()
-            return True
-    return False
-
-
-def keep_reserve(folder: Path) -> None:
-    if not (folder / RESERVE).exists() and shutil.disk_usage(folder).free > 3 * RESERVE_BYTES:
-        write_whole(folder / RESERVE, os.urandom(RESERVE_BYTES))  # Some file systems store zeros in no room.
 
 
 def _connect(folder: Path, query: str, alone: bool = False) -> sqlite3.Connection:

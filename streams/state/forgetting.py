@@ -5,31 +5,52 @@ traces: a few of its lessons, which their times tell from all others. The whole 
 """
 
 import bisect
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from listener import events, frames, lessons
 from listener.errors import InputError
-from streams.state import FolderInUse, claimed, database, recordings, snapshot
-from streams.state.journal import Journal, opened, sound_lessons
+from streams.state import FolderInUse, claimed, database, recordings, reserve, snapshot
+from streams.state.journal import Journal, Unreadable, opened, sound_lessons
 
 
 def delete(folder: Path, number: int) -> None:
     """Deletes the recording, even while it is being made, and keeps what was learnt from it."""
-    with opened(folder, database.for_deleting) as journal:
-        journal.delete(number, _traces(journal, number).tobytes())
+    _change(folder, lambda journal: _delete(journal, number))
 
 
 def forget(folder: Path, number: int) -> np.ndarray:
     """Deletes the recording, unless that has been done, and takes its lessons out of every memory. Returns them."""
     try:
-        with claimed(folder), opened(folder, database.for_deleting) as journal:
-            traces = _traces(journal, number)
-            journal.delete(number, traces.tobytes())
-            return _unlearn(folder, journal, traces)
+        with claimed(folder):
+            return _change(folder, lambda journal: _unlearn(folder, journal, _delete(journal, number)))
     except FolderInUse:
         raise InputError("a running service would go on remembering it; stop the service first") from None
+
+
+def _change(folder: Path, work: Callable[[Journal], np.ndarray]) -> np.ndarray:
+    """With whatever room can be had. The work must bear being done twice."""
+    with reserve.lent(folder):
+        try:
+            with opened(folder, database.for_writing) as journal:
+                return work(journal)
+        except Unreadable:
+            if reserve.has_room(folder):
+                raise
+        try:
+            with opened(folder, database.in_place) as journal:
+                return work(journal)
+        except Unreadable as error:
+            advice = "the disk is read-only, or so full that the service must be stopped first"
+            raise InputError(f"{error}; {advice}") from error
+
+
+def _delete(journal: Journal, number: int) -> np.ndarray:
+    traces = _traces(journal, number)
+    journal.delete(number, traces.tobytes())
+    return traces
 
 
 def among(learnt: np.ndarray, traces: np.ndarray) -> np.ndarray:

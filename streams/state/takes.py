@@ -16,6 +16,8 @@ class Takes:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._take: Take | None = None
+        self._ended: tuple[Take, float] | None = None
+        """The last performance, and when. The reset that ended it is observed only after its frame."""
         self._chunks: list[Chunk] = []
         self._lines = 0
         self._recording, self._title = service.listener.controls.recording, service.listener.controls.title
@@ -50,6 +52,7 @@ class Takes:
                 if self._take and type(frame) in RECORDED:
                     self._add(self._take, data)
             if type(frame) is frames.Reset:
+                self._ended = (self._take, frame.at) if self._take else None
                 self._take = None
                 self._lead_in.start_piece()
 
@@ -82,6 +85,8 @@ class Takes:
                 chunk.end, chunk.notes = now, chunk.notes + (event.velocity > 0)
             elif type(event) is events.Chord:
                 chunk.end, chunk.notes = now, chunk.notes + len(event.pitches)
+        elif self._recording and type(event) is events.Reset and self._ended and self._ended[1] == now:
+            self._add(self._ended[0], encode((now, event)))
 
 
 def _is_a_note(frame: frames.Frame) -> bool:

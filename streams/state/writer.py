@@ -15,7 +15,7 @@ import numpy as np
 from listener import lessons
 from listener.errors import InputError
 from streams.logs import log
-from streams.state import claimed, database, memories, snapshot
+from streams.state import claimed, database, memories, reserve, snapshot
 from streams.state.journal import Journal
 from streams.state.memories import Seed
 
@@ -94,11 +94,11 @@ class Writer:
 
     def close(self) -> None:
         with self._lock:
-            if self._fault and self.has_claim and database.spend_reserve(self.folder):
-                self.write([], lessons.NONE)
-            if self._journal or self._fault:  # Or else nothing was ever written, and nothing must be.
-                self._snapshot()
-            self._close_journal()
+            if self.has_claim and (self._journal or self._fault):  # Or else nothing was written, and nothing must be.
+                with reserve.lent(self.folder):
+                    self.write([], lessons.NONE)
+                    self._close_journal()
+                    self._snapshot()
 
     def _claim(self) -> None:
         if not self.has_claim:
@@ -171,7 +171,7 @@ class Writer:
                 snapshot.renew(self.folder, snapshot.extended(known, self._waiting))
                 self._waiting = self._since_snapshot = lessons.NONE
                 self._snapshot_due = math.inf
-                database.keep_reserve(self.folder)
+                reserve.keep(self.folder)
         except (OSError, InputError) as error:
             log.warning("no snapshot could be written: %s", getattr(error, "strerror", None) or error)
 

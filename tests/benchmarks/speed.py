@@ -235,7 +235,7 @@ def snapshot(data):
                 for index, pitch in enumerate(pitches[start : start + 1000])
                 for kind in (lessons.MELODY, lessons.BASS, lessons.CHORD)[: 1 + index % 3]
             ]
-            writer.write([], [*learnt, (lessons.END, 0, 0, 0.0)])
+            writer.write([], lessons.packed([*learnt, lessons.ending(0.0)]))
         writer.close()
         path, start = Path(folder) / "snapshot.safetensors", time.perf_counter()
         with Served(*MONO, "--state", folder) as service:
