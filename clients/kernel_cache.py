@@ -35,6 +35,7 @@ def provide() -> None:
         return
     with contextlib.suppress(OSError):  # Commands that need no kernel must work even on a full disk.
         os.environ["NUMBA_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="music-listener-")
+        os.environ.setdefault("LISTENER_CACHE", folder)  # Historical listeners are built there.
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
         advice = "no folder can keep compiled code, so each start is slow; set NUMBA_CACHE_DIR to one that can"
         print(f"listener: {advice}", file=sys.stderr)
