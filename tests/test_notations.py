@@ -81,7 +81,7 @@ ABC_CASES = {
     "triplets and dots": (abc("(3CDE F>G"), "0:60 0.67:62 1.33:64 2:65 3.5:67"),
     "grace notes and chord names": (abc('"Am"{ge}C "^fade"D'), "0:60 1:62"),
     "dots in a chain": (abc("C2>D2>E2 F<G A>>>B c"), "0:60 3:62 4.5:64 5.5:65 6:67 7.5:69 9.38:71 9.5:72"),
-    "back quotes": (abc("C``D"), "0:60 1:62"),
+    "back quotes and tied rests": (abc("C``D z-z E"), "0:60 1:62 4:64"),
     "an empty bar": (abc('C4 | "x" | D'), "0:60 4:62"),
     "a line that opens before a repeat": (abc("C D E\nF:|\nG"), "0:60 1:62 2:64 3:65 4:67"),
     "old chords and line breaks": (abc("+CE+ +ff+D|!E|F!G"), "0:60 0:64 1:62 2:64 3:65 4:67"),

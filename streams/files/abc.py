@@ -18,6 +18,8 @@ UNHEARD = re.compile(r"^([A-HNOR-TWZmrs]:|(%%|I:)\s*(score|staves)).*\n(\+:.*\n)
 NOTE_BEFORE_REPEAT = re.compile(r"^([A-Ga-gz])(?=:[|:])", re.MULTILINE)
 # Before ABC 2, `+CEG+` was a chord and `!` broke the line. abc2xml would take either for a decoration.
 OLD_SIGNS = re.compile(r"\+(?!f+\+)((?:[_^=]*[A-Ga-g][,']*[\d/]*){2,})\+|!([^!\s]*\|[^!\s]*)!|![^!\s]*!|\+[^+\s]*\+")
+IDLE_SIGNS = re.compile(r"`|(z[\d/]*)-")
+"""A back quote only spaces a beam, and a tie between rests changes nothing."""
 ONLY_NOTES = re.compile(r"[A-Ga-gz\d\s,'/<>()\[\]^_=-]+")
 MAX_IMPLIED_BARS = 10_000
 
@@ -72,7 +74,7 @@ def _without_prose(lines: list[str], faults: list[str]) -> Iterator[str]:
 def _standard(tune: str) -> str:
     """In the forms that abc2xml reads rightly."""
     tune = OLD_SIGNS.sub(lambda sign: f"[{sign[1]}]" if sign[1] else sign[2] or sign[0], UNHEARD.sub("", tune))
-    tune = tune.replace("`", "")  # It only spaces the notes of a beam.
+    tune = IDLE_SIGNS.sub(r"\1", tune)
     # Without an L: field, a meter shorter than 3/4 counts in sixteenths. abc2xml always assumes eighths.
     meter = re.search(r"^M:\s*(\d+)/(\d+)", tune.partition("\nK:")[0], re.MULTILINE)
     return tune.replace("\n", "\nL:1/16\n", 1) if meter and 4 * int(meter[1]) < 3 * int(meter[2]) else tune
