@@ -43,9 +43,11 @@ def test_the_examples_in_docstrings_run(module, tmp_path, monkeypatch):
 
 
 def test_the_programs_of_the_reference_page_run(capsys):
-    surprises, triggers = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+    surprises, triggers, service = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
     exec(surprises, {})
     bits = dict(line.split() for line in capsys.readouterr().out.splitlines())
     assert float(bits["78"]) > float(bits["65"])
     exec(triggers, {})
     assert capsys.readouterr().out == "flash default 2.0\n"
+    exec(service, {})
+    assert capsys.readouterr().out.startswith("Scale ")

@@ -112,11 +112,12 @@ async def test_a_performance_that_is_deleted_in_progress_is_gone(tmp_path):
 
 async def test_a_performance_can_be_forgotten_wholly(tmp_path):
     async with serving(tmp_path) as live:
-        said = said_by(live)
         play(live)
         await live_checkpoints.save(live.memory, "before")
+        said = said_by(live)
         send(live, Title("A secret"), Chord(name="Am"))
         await until(lambda: any(frame.type == "chord" for frame in said))
+        chord_times = [frame.at for frame in said if frame.type == "chord"]
         play(live, SECRET[:2], end=False)
         await live_checkpoints.save(live.memory, "during")
         send(live, Learn(False), Learn(True))
@@ -130,6 +131,7 @@ async def test_a_performance_can_be_forgotten_wholly(tmp_path):
     told = export(tmp_path, 2, "--forget").out
     assert "during" in told and "before" not in told
     known = memories.recall(tmp_path).known.lessons
+    assert lessons.CHORD in everything["kind"] and set(known["time"]).isdisjoint(chord_times)
     assert melody_in(known) == TUNE + TUNE[::-1] and len(snapshot.paths(tmp_path)) == 2
     assert not any(trace in data for trace in [*secret, b"A secret"] for data in contents(tmp_path).values())
 

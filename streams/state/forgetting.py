@@ -4,13 +4,12 @@ A lesson does not name its performance, and is copied into snapshots and later m
 traces: a few of its lessons, which their times tell from all others. The whole piece around each one goes.
 """
 
-import bisect
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
-from listener import events, frames, lessons
+from listener import lessons
 from listener.errors import InputError
 from streams.state import FolderInUse, claimed, database, recordings, reserve, snapshot
 from streams.state.journal import Journal, Unreadable, opened, sound_lessons
@@ -72,21 +71,18 @@ def _marks(learnt: np.ndarray) -> list[tuple[int, int, float]]:
 def _traces(journal: Journal, number: int) -> np.ndarray:
     if (left := journal.traces(number)) is not None:
         return lessons.from_bytes(left)
-    performance = recordings.find(journal, str(number))
-    recording = recordings.read(journal, performance)
-    # Each change of learning starts a new piece among the lessons. The last of each kind in it is the last to fade.
-    breaks = [time for time, event in recording.events if isinstance(event, events.Learn | events.Record)]
+    # Each change of learning starts a new passage among the lessons. The last of each kind in it is the last to fade.
     last: dict[tuple[int, int], lessons.Lesson] = {}
-    for frame in recording.frames:
-        if lesson := _lesson_of(frame):
-            last[bisect.bisect_left(breaks, frame.at), lesson[0]] = lesson
+    passage = 0
+    for line in journal.lines(recordings.find(journal, str(number)).id):
+        match line:
+            case [_, {"type": "learn" | "record"}]:
+                passage += 1
+            case {"type": "note", "voice": voice, "pitch": pitch, "time": time}:
+                last[passage, lessons.VOICES[voice]] = lessons.VOICES[voice], pitch % 12, 0, time
+            case {"type": "chord", "root": root, "at": time}:
+                last[passage, lessons.CHORD] = lessons.CHORD, root, 0, time
     return lessons.packed(list(last.values()))
-
-
-def _lesson_of(frame: frames.Frame) -> lessons.Lesson | None:
-    if isinstance(frame, frames.Note):
-        return lessons.VOICES[frame.voice], frame.pitch % 12, 0, frame.time
-    return (lessons.CHORD, frame.root, 0, frame.at) if isinstance(frame, frames.Chord) else None
 
 
 def _unlearn(folder: Path, journal: Journal, traces: np.ndarray) -> np.ndarray:
