@@ -83,4 +83,7 @@ def current(folder: Path, journal: Journal, memory: Memory) -> Snapshot:
 
 
 def extended(snapshot: Snapshot, learnt: np.ndarray) -> Snapshot:
-    return snapshot._replace(lessons=lessons.recent(np.concatenate([snapshot.lessons, learnt])))
+    if not len(learnt):
+        return snapshot
+    joined = snapshot.lessons.tobytes() + learnt.tobytes()  # numpy joins records slowly, and holds Python's lock.
+    return snapshot._replace(lessons=lessons.recent(np.frombuffer(joined, lessons.LESSON)))
