@@ -4,6 +4,10 @@ import asyncio
 import contextlib
 
 from streams.config import Mqtt
+from streams.mqtt.broker import Broker
+from streams.mqtt.link import MqttLink
+from streams.service import Service
+from tests.harness import listener_of
 from tests.in_process import running, until
 
 
@@ -55,3 +59,18 @@ async def test_an_earlier_runs_last_will_is_put_right(broker):
             client.publish("listener/status", "offline", 1, retain=True)
             said = [(await asyncio.to_thread(client.next)).payload for _ in range(3)]
     assert said == [b"online", b"offline", b"online"]
+
+
+async def test_the_link_stops_at_whatever_moment_of_publishing_it_is_asked_to(broker):
+    for turns in range(8):
+        link = MqttLink(Service(listener_of()), Broker(Mqtt(broker.url)), takes_input=False)
+        task = asyncio.create_task(link.run())
+        await until(lambda link=link: link.connected)
+        for _ in range(20):
+            link.publish("lamp", "1")
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        task.cancel()
+        stopped, _ = await asyncio.wait([task], timeout=5)
+        task.cancel()
+        assert stopped

@@ -6,6 +6,7 @@ import secrets
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
+from typing import TypeVar
 from urllib.parse import unquote
 
 import aiomqtt
@@ -15,6 +16,20 @@ from streams.config import Mqtt, split_address
 
 FIRST_RETRY_S, LONGEST_RETRY_S, PATIENCE_S = 0.25, 3.0, 4
 MAX_PACKET_BYTES, READ_BYTES = 1 << 20, 1 << 15
+T = TypeVar("T")
+
+
+class _Client(aiomqtt.Client):
+    async def _wait_for(self, fut: Awaitable[T], timeout: float | None) -> T:
+        """aiomqtt uses `wait_for`, which in Python 3.11 loses a cancellation that comes with the result.
+
+        A service that was stopped while it published would then never end.
+        """
+        try:
+            async with asyncio.timeout(timeout or self.timeout):
+                return await fut
+        except TimeoutError:
+            raise aiomqtt.MqttError("the broker did not answer in time") from None
 
 
 def _cut_long_packets(client: aiomqtt.Client) -> None:
@@ -73,7 +88,7 @@ class Broker:
         """`lost` is told once for each outage."""
         retry, told = FIRST_RETRY_S, False
         while True:
-            client = aiomqtt.Client(
+            client = _Client(
                 self._host,
                 self._port,
                 identifier=self._identifier,
