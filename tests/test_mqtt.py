@@ -103,6 +103,11 @@ def test_tls_and_a_password_that_stays_out_of_logs_and_frames(program, tmp_path)
                     assert "s3cret" not in service.output + json.dumps(client.hello)
 
 
+def says_recording(relay):
+    with relay.subscribe() as client:
+        return client.next("controls")["recording"]
+
+
 def test_two_relays_give_the_services_own_frames(broker):
     with (
         Served(*MONO, "--mqtt", broker.url) as service,
@@ -111,6 +116,7 @@ def test_two_relays_give_the_services_own_frames(broker):
     ):
         connected(service)
         eventually(lambda: one.get("health")[0] == two.get("health")[0] == 200)
+        eventually(lambda: says_recording(one) and says_recording(two))  # The first greeting may be a second old.
         with service.subscribe() as own, one.subscribe() as first, two.subscribe() as second:
             for pitch in TUNE:
                 service.osc("/note", pitch)
