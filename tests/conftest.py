@@ -2,6 +2,7 @@ import os
 import shutil
 import sys
 import tarfile
+import threading
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,6 +17,7 @@ settings.load_profile("quick")
 
 SLOW_FIXTURES = {"program", "shared"}
 NOT_QUICK = "not in the quick suite, since it starts another Python"
+started_python = threading.Event()
 
 
 def pytest_addoption(parser):
@@ -23,7 +25,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: takes more than a few seconds without starting a process")
+    config.addinivalue_line("markers", "slow: takes more than a few seconds, so --quick leaves it out")
     if config.getoption("quick"):
         sys.addaudithook(_skip_on_starting_python)
 
@@ -31,6 +33,7 @@ def pytest_configure(config):
 def _skip_on_starting_python(event, arguments):
     """Catching a test in the act needs no list of the helpers that run a command or a service."""
     if event == "subprocess.Popen" and arguments[0] == sys.executable:
+        started_python.set()
         pytest.skip(NOT_QUICK)
 
 
@@ -43,7 +46,10 @@ def pytest_collection_modifyitems(config, items):
 
 def _judged(report):
     """A skip fails in CI. Those of the quick suite are meant, and share one line of the summary."""
-    if report.skipped and not hasattr(report, "wasxfail"):
+    if started_python.is_set():  # A task or thread may have swallowed the skip.
+        started_python.clear()
+        report.outcome, report.longrepr = "skipped", (__file__, 0, NOT_QUICK)
+    elif report.skipped and not hasattr(report, "wasxfail"):
         reason = report.longrepr[2]
         if NOT_QUICK in reason:
             report.longrepr = (__file__, 0, reason)

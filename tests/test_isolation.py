@@ -109,6 +109,7 @@ async def test_a_huge_mqtt_payload_is_refused_without_being_kept(broker):
     assert peak < 10e6 and "at most 65536 bytes" in live.frames("error")[0].cause
 
 
+@pytest.mark.slow
 async def test_a_dropped_file_is_read_by_a_process_that_ends_with_it(tmp_path):
     def readers():
         found = []

@@ -10,11 +10,13 @@ import pytest
 from tests.harness import ROOT
 
 SAMPLE = """
+from concurrent.futures import ThreadPoolExecutor
 import pytest
 from tests.harness import command
 
 def test_in_process(): pass
 def test_command(): command("--help")
+def test_command_in_a_thread(): assert ThreadPoolExecutor().submit(command, "--help").exception() is None
 def test_absent_program(program): program("no-such-program")
 @pytest.mark.slow
 def test_long(): pass
@@ -24,9 +26,9 @@ def test_long(): pass
 @pytest.mark.parametrize(
     ("ci", "options", "said"),
     [
-        ("", [], ["3 passed, 1 skipped", "no-such-program is not installed"]),
-        ("true", [], ["1 failed, 3 passed", "no-such-program is not installed"]),
-        ("true", ["--quick"], ["1 passed, 1 skipped, 2 deselected"]),
+        ("", [], ["4 passed, 1 skipped", "no-such-program is not installed"]),
+        ("true", [], ["1 failed, 4 passed", "no-such-program is not installed"]),
+        ("true", ["--quick"], ["1 passed, 2 skipped, 2 deselected"]),
     ],
 )
 def test_skips_are_named_and_fail_in_ci(tmp_path, ci, options, said):
