@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import os
 import signal
 import sys
 from collections.abc import Coroutine
@@ -21,6 +22,7 @@ def say(text: str) -> None:
 def _new_loop() -> asyncio.AbstractEventLoop:
     if sys.platform == "win32":
         return asyncio.SelectorEventLoop()  # aiomqtt needs add_reader, which the default loop lacks.
+    import fcntl
     import resource
 
     import uvloop
@@ -28,6 +30,10 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with contextlib.suppress(ValueError, OSError):  # The usual limit is fewer files than we allow subscribers.
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, OPEN_FILES if hard < 0 else min(OPEN_FILES, hard)), hard))
+    # Once there are threads, Linux stops the process for some 10 ms each time that its table of files has to grow.
+    with contextlib.suppress(OSError):
+        highest = min(OPEN_FILES, resource.getrlimit(resource.RLIMIT_NOFILE)[0]) - 1
+        os.close(fcntl.fcntl(0, fcntl.F_DUPFD, highest))
     return uvloop.new_event_loop()
 
 

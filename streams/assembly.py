@@ -24,6 +24,7 @@ from streams.state.memories import Seed
 from streams.web import server
 from streams.web.access import Access
 from streams.web.conversations import Stage
+from streams.web.desk import Desk
 
 
 class Live(NamedTuple):
@@ -38,6 +39,8 @@ class Live(NamedTuple):
     """Which MIDI inputs are heard, in words."""
     token: str | None
     memory: LiveMemory
+    desk: Desk
+    """It can be offered more requests."""
 
 
 @contextlib.asynccontextmanager
@@ -86,7 +89,7 @@ async def open_service(
         if memory.recorder:  # Last, so that a start that fails has changed nothing.
             await memory.recorder.flush()
             await stack.enter_async_context(background(memory.recorder.run()))
-        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory)
+        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk)
 
 
 @contextlib.asynccontextmanager

@@ -6,19 +6,17 @@ The reader writes a line that is empty or gives its refusal, then one line for e
 
 import asyncio
 import itertools
-import os
 import subprocess
 import sys
-import threading
 import weakref
 from collections.abc import AsyncIterator
-from pathlib import Path
 from typing import IO
 
 import msgspec
 
 from listener.errors import InputError
 from listener.events import Event
+from streams import child
 
 TITLE = "a dropped file"
 BATCH_BYTES = 8192
@@ -34,17 +32,8 @@ async def read(data: bytes) -> AsyncIterator[tuple[float, Event]]:
 
 
 def _start_reader(data: bytes) -> tuple[subprocess.Popen, IO[bytes]]:
-    # It must find the very modules that we did, and none that merely lie in the working folder.
-    path = os.pathsep.join([str(Path(__file__).parents[1]), *filter(os.path.isabs, sys.path)])
     try:
-        reader = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": path, "OPENBLAS_NUM_THREADS": "1"},
-        )
-        threading.Thread(target=reader.wait, name="file reader", daemon=True).start()
+        reader = child.start(__name__)
         assert reader.stdin and reader.stdout
         with reader.stdin:
             reader.stdin.write(data)

@@ -1,26 +1,14 @@
-"""Frames to any number of websocket subscribers.
+"""Frames to any number of websocket subscribers. Each frame is encoded and framed once."""
 
-Each frame is encoded and framed once, and the frames of one step share one write. `websockets.broadcast` does neither,
-and it buffers without limit for a subscriber that has stopped reading.
-"""
-
-import asyncio
 import struct
-import time
-from dataclasses import dataclass
-from typing import Any
 
-from websockets.protocol import OPEN
+from listener import frames
+from streams.audience import Audience, Subscriber
+from streams.history import Bookmark, History
+from streams.latecomers import Latecomers
 
-MAX_BACKLOG_BYTES = 1 << 20
-STALLED_AFTER_S = 10.0
-HURRIED_SUBSCRIBERS = 8
-PAUSE_PER_SUBSCRIBER_S = 100e-6
-LONGEST_PAUSE_S = 0.03
 _SHORT, _MEDIUM, _LONG = struct.Struct("!BB").pack, struct.Struct("!BBH").pack, struct.Struct("!BBQ").pack
 FINAL_TEXT = 0x81
-
-Filter = frozenset[type]
 
 
 def framed(data: bytes) -> bytes:
@@ -31,82 +19,54 @@ def framed(data: bytes) -> bytes:
     return (_MEDIUM(FINAL_TEXT, 126, size) if size < 65536 else _LONG(FINAL_TEXT, 127, size)) + data
 
 
-@dataclass(slots=True, eq=False)
-class Subscriber:
-    transport: Any
-    protocol: Any
-    wanted: Filter
-    stalled_since: float | None = None
-
-
 class Hub:
-    def __init__(self) -> None:
-        self._groups: dict[Filter, list[Subscriber]] = {}
-        self._queued: list[tuple[type, bytes]] = []
-        self._pause: asyncio.TimerHandle | None = None
-        self.subscribers = self.dropped_writes = 0
+    """Those who ask for history, as pages do, are an audience apart and come second. So no crowd of them slows a lamp."""
 
-    def join(self, subscriber: Subscriber, greeting: list[bytes]) -> None:
-        self._write()  # What is queued is older than the greeting.
+    def __init__(self) -> None:
+        self.history = History()
+        self._first, self._second = Audience(), Audience()
+        self._latecomers = Latecomers(self.history, self._second)
+        self._places: dict[Subscriber, Audience | Latecomers] = {}
+
+    @property
+    def subscribers(self) -> int:
+        return len(self._places)
+
+    @property
+    def dropped_writes(self) -> int:
+        return self._first.dropped_writes + self._second.dropped_writes
+
+    def join(self, subscriber: Subscriber, greeting: list[bytes], bookmark: Bookmark | None = None) -> None:
+        """With a `bookmark`, it reads the history from there before it goes on live."""
         subscriber.transport.write(b"".join(map(framed, greeting)))
-        self._groups.setdefault(subscriber.wanted, []).append(subscriber)
-        self.subscribers += 1
+        if bookmark:
+            self._latecomers.join(subscriber, bookmark)
+        else:
+            self._first.join(subscriber)
+        self._places[subscriber] = self._latecomers if bookmark else self._first
 
     def leave(self, subscriber: Subscriber) -> None:
-        self._groups[subscriber.wanted].remove(subscriber)
-        if not self._groups[subscriber.wanted]:
-            del self._groups[subscriber.wanted]
-        self.subscribers -= 1
+        self._places.pop(subscriber).leave(subscriber)
 
     def tell(self, subscriber: Subscriber, data: bytes) -> None:
-        self._write_to([subscriber], framed(data))
+        subscriber.offer(framed(data))
 
     def dismiss(self) -> None:
-        self._write()
-        for subscriber in [subscriber for group in self._groups.values() for subscriber in group]:
+        self._first.write()
+        self._second.write()
+        for subscriber in list(self._places):
             subscriber.transport.close()
 
-    def queue(self, kind: type, data: bytes) -> None:
-        if self.subscribers:
-            self._queued.append((kind, framed(data)))
+    def queue(self, frame: frames.Frame, data: bytes) -> None:
+        message = framed(data)
+        self._first.queue(type(frame), message)
+        self._second.queue(type(frame), message)
+        self.history.add(frame, message)
 
     def hurry(self) -> None:
-        """Write now, unless there are so many subscribers that a second write to each would cost more than it gains."""
-        if self.subscribers <= HURRIED_SUBSCRIBERS:
-            self._write()
+        """For a frame that should leave before the work that follows it."""
+        self._first.hurry()
 
     def send(self) -> None:
-        """Write now. With a large audience, frames that follow closely wait a moment and go together."""
-        if self._pause is None and self._queued:
-            self._write()
-            if self.subscribers > HURRIED_SUBSCRIBERS:
-                pause = min(self.subscribers * PAUSE_PER_SUBSCRIBER_S, LONGEST_PAUSE_S)
-                self._pause = asyncio.get_running_loop().call_later(pause, self._resume)
-
-    def _resume(self) -> None:
-        self._pause = None
-        self.send()
-
-    def _write(self) -> None:
-        queued, self._queued = self._queued, []
-        for wanted, group in self._groups.items():
-            if data := b"".join([frame for kind, frame in queued if kind in wanted]):
-                self._write_to(group, data)
-
-    def _write_to(self, group: list[Subscriber], data: bytes) -> None:
-        for subscriber in group:
-            transport = subscriber.transport
-            if subscriber.protocol.state is not OPEN or transport.is_closing():
-                continue
-            if transport.get_write_buffer_size() < MAX_BACKLOG_BYTES:
-                transport.write(data)
-                subscriber.stalled_since = None
-            else:
-                self._skip(subscriber)
-
-    def _skip(self, subscriber: Subscriber) -> None:
-        self.dropped_writes += 1
-        if subscriber.stalled_since is None:
-            subscriber.stalled_since = time.monotonic()
-        elif time.monotonic() - subscriber.stalled_since > STALLED_AFTER_S:
-            subscriber.transport.abort()
+        self._first.send()
+        self._second.send()

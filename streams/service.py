@@ -171,7 +171,7 @@ class Service:
         batch, hub = [], self.hub
         for frame in said:
             data = encode(frame)
-            hub.queue(type(frame), data)
+            hub.queue(frame, data)
             if type(frame) is frames.Note or type(frame) is frames.Expect:
                 hub.hurry()  # Each leaves before the work that follows it.
             batch.append((frame, data))

@@ -126,6 +126,7 @@ def test_a_port_in_use_gets_one_line(served):
 def test_connections_leak_nothing_and_the_port_is_free_after_a_stop(how):
     with Served() as service:
         process = psutil.Process(service.process.pid)
+        service.get("health")  # With its first connection, the loop opens one spare file for good.
         before = process.num_fds(), process.num_threads()
         for _ in range(50):
             with service.subscribe():

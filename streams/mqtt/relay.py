@@ -34,7 +34,8 @@ class Relay:
 
     def hello(self, control: bool) -> frames.Hello:
         assert self._hello
-        return msgspec.structs.replace(self._hello, time=(now := self.now()), at=now, control=False)
+        now = self.now()
+        return msgspec.structs.replace(self._hello, time=now, at=now, control=False)
 
     def standing(self) -> list[frames.Frame]:
         return [*self._standing.values(), *filter(None, [self._controls])]
@@ -70,6 +71,7 @@ class Relay:
             raise ValueError("a greeting starts with a hello frame")
         if not self._hello or hello.zero != self._hello.zero:
             self.hub.dismiss()
+            self.hub.history.clear()
             self._standing.clear()
             self._controls = None
             # A retained greeting may be old, so the wall clock stands in until a frame comes.
@@ -78,8 +80,8 @@ class Relay:
         told = self._controls
         for frame in standing:
             self._note(frame)
-        if self._controls is not told:  # It changed just before we subscribed, so its own message passed us by.
-            self.hub.queue(frames.Controls, msgspec.json.encode(self._controls))
+        if self._controls and self._controls is not told:  # It changed before we subscribed, so its frame passed us by.
+            self.hub.queue(self._controls, msgspec.json.encode(self._controls))
             self.hub.send()
 
     def _note(self, frame: frames.Frame) -> None:
@@ -97,5 +99,5 @@ class Relay:
         self._origin = time.perf_counter() - frame.at
         self._note(frame)
         self.counts["frames"] += 1
-        self.hub.queue(type(frame), data)
+        self.hub.queue(frame, data)
         self.hub.send()

@@ -4,6 +4,7 @@ import time
 
 from listener import events, frames
 from listener.controls import Controls
+from streams.history import is_a_note
 from streams.service import Batch, Service, encode
 from streams.state.lead_in import LeadIn
 from streams.state.recordings import RECORDED
@@ -47,7 +48,7 @@ class Takes:
             if type(frame) is frames.Controls:
                 self._note_controls(frame, data)
             elif self._recording:
-                if self._take is None and _is_a_note(frame):
+                if self._take is None and is_a_note(frame):
                     self._begin(frame.time)
                 if self._take and type(frame) in RECORDED:
                     self._add(self._take, data)
@@ -87,7 +88,3 @@ class Takes:
                 chunk.end, chunk.notes = now, chunk.notes + len(event.pitches)
         elif self._recording and type(event) is events.Reset and self._ended and self._ended[1] == now:
             self._add(self._ended[0], encode((now, event)))
-
-
-def _is_a_note(frame: frames.Frame) -> bool:
-    return type(frame) is frames.Note or (type(frame) is frames.Sound and frame.velocity > 0)

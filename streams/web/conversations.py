@@ -14,10 +14,11 @@ from websockets.frames import CloseCode
 from listener import frames
 from listener.errors import InputError
 from streams import dropped_file
-from streams.hub import Subscriber
+from streams.audience import Subscriber
 from streams.inlet import Inlet
 from streams.limits import Allowance
 from streams.web.backend import Backend
+from streams.web.desk import Desk, Request
 
 if TYPE_CHECKING:
     from streams.service import Service
@@ -59,6 +60,13 @@ async def watch(connection: ServerConnection, answer: Reply) -> None:
         )
 
 
+class Play(Request):
+    """A MIDI file, which is answered once it has been read."""
+
+    file: bytes
+    title: str = dropped_file.TITLE
+
+
 class Stage:
     """Where clients with control play."""
 
@@ -68,6 +76,8 @@ class Stage:
         self._service, self.player = service, Player(service)
         self._numbers = itertools.count(1)
         self._reading_file = asyncio.Lock()
+        self.desk = Desk()
+        self.desk.offer(Play, self._play)
 
     async def listen_to(self, connection: ServerConnection, answer: Reply) -> None:
         inlet = Inlet(self._service, SOURCE, f"{SOURCE} {next(self._numbers)}")
@@ -77,16 +87,21 @@ class Stage:
                     answer(None)
                     await asyncio.sleep(0)
                 elif isinstance(message, bytes) and message.startswith(b"MThd"):
-                    await self._play(message)
+                    await self._play_unannounced(message)
                 else:
                     inlet.offer_message(message)
                     await inlet.idle.wait()  # So a flood backs up to its sender, and nothing is lost.
         finally:
             inlet.leave()
 
-    async def _play(self, data: bytes) -> None:
+    async def _play(self, request: Play) -> None:
+        if len(request.file) > MAX_FILE_BYTES:
+            raise InputError(f"a file may have at most {MAX_FILE_BYTES >> 20} MB")
+        async with self._reading_file:
+            self.player.play([(request.title, await dropped_file.read(request.file))])
+
+    async def _play_unannounced(self, data: bytes) -> None:
         try:
-            async with self._reading_file:
-                self.player.play([(dropped_file.TITLE, await dropped_file.read(data))])
+            await self._play(Play(data))
         except InputError as error:
             self._service.refuse(SOURCE, f"the dropped file: {error}")

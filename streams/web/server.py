@@ -8,25 +8,27 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING
-from urllib.parse import parse_qs
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-from websockets.asyncio.server import ServerConnection, serve
+from websockets.asyncio.server import Server, ServerConnection, serve
 from websockets.datastructures import Headers
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
+from websockets.server import ServerProtocol
 
 from listener import frames
 from listener.errors import InputError
 from streams import sockets
-from streams.hub import Filter, Subscriber
+from streams.audience import Subscriber
 from streams.logs import log
 from streams.web import conversations
 from streams.web.access import Access, is_loopback
 from streams.web.backend import Backend
 from streams.web.connection import at_most
+from streams.web.door import Door
 from streams.web.metrics import Metrics
+from streams.web.wishes import Wishes, wishes_of
 
 if TYPE_CHECKING:
     from streams.web.conversations import Stage
@@ -58,15 +60,11 @@ def _response(
 
 def _page_files(page: Path) -> dict[str, tuple[bytes, str]]:
     files = {
-        f"/{path.name}": (path.read_bytes(), CONTENT_TYPES[path.suffix])
-        for path in page.iterdir()
+        f"/{path.relative_to(page).as_posix()}": (path.read_bytes(), CONTENT_TYPES[path.suffix])
+        for path in page.rglob("*")
         if path.suffix in CONTENT_TYPES
     }
     return files | {"/": files["/index.html"]}
-
-
-def _wanted(request: Request) -> Filter:
-    return frozenset(frames.types_named(",".join(parse_qs(request.path.partition("?")[2]).get("types", []))))
 
 
 class Site:
@@ -79,21 +77,30 @@ class Site:
 
     def route(self, connection: ServerConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
-        if cause := self._access.refusal(request, websocket=path == "/ws"):
+        if cause := self._access.refusal(request, websocket=path in ("/ws", "/desk")):
             log.warning("refused a connection: %s", cause)
             return _response(HTTPStatus.FORBIDDEN, cause)
         if path in self._files:
             return _response(HTTPStatus.OK, *self._files[path], public=path in ("/listener-client.js", "/schema.json"))
         if path == "/metrics":
             return _response(HTTPStatus.OK, self._metrics.text(), "text/plain; version=0.0.4")
+        if path == "/desk":
+            refusal = "the desk needs the service itself, and its token"
+            return None if self._stage_for(request) else _response(HTTPStatus.FORBIDDEN, refusal)
         if path not in ("/health", "/ws"):
             return _response(HTTPStatus.NOT_FOUND, "not found; the page is at / and the websocket at /ws")
         if fault := self._backend.fault() or (path == "/ws" and self._crowding(connection, request)):
             return _response(HTTPStatus.SERVICE_UNAVAILABLE, fault)
+        if path == "/health":
+            return _response(HTTPStatus.OK, "ok")
         try:
-            return _response(HTTPStatus.OK, "ok") if path == "/health" or not _wanted(request) else None
+            wishes_of(request)
         except InputError as error:
             return _response(HTTPStatus.BAD_REQUEST, str(error))
+        return None
+
+    def _stage_for(self, request: Request) -> "Stage | None":
+        return self._stage if self._access.controls(request) else None
 
     def _crowding(self, connection: ServerConnection, request: Request) -> str | None:
         address, controls = connection.remote_address[0], self._access.controls(request)
@@ -105,43 +112,56 @@ class Site:
 
     async def converse(self, connection: ServerConnection) -> None:
         assert connection.request
-        backend, wanted, address = self._backend, _wanted(connection.request), connection.remote_address[0]
-        stage = self._stage if self._access.controls(connection.request) else None
+        stage = self._stage_for(connection.request)
+        with contextlib.suppress(ConnectionClosed):
+            if stage and connection.request.path.partition("?")[0] == "/desk":
+                await stage.desk.attend(connection)
+            else:
+                await self._subscribe(connection, wishes_of(connection.request), stage)
+
+    async def _subscribe(self, connection: ServerConnection, wishes: Wishes, stage: "Stage | None") -> None:
+        address = connection.remote_address[0]
         connection.transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER_BYTES)
-        subscriber = Subscriber(connection.transport, connection.protocol, wanted)
-        greeting = [backend.hello(stage is not None), *(frame for frame in backend.standing() if type(frame) in wanted)]
-        backend.hub.join(subscriber, list(map(msgspec.json.encode, greeting)))
+        subscriber = Subscriber(connection.transport, connection.protocol, wishes.types)
+        self._greet(subscriber, wishes, control=stage is not None)
         self._by_address[address] += 1
-        reply = functools.partial(conversations.reply, backend, subscriber)
+        reply = functools.partial(conversations.reply, self._backend, subscriber)
         try:
-            with contextlib.suppress(ConnectionClosed):
-                await (stage.listen_to(connection, reply) if stage else conversations.watch(connection, reply))
+            await (stage.listen_to(connection, reply) if stage else conversations.watch(connection, reply))
         finally:
-            backend.hub.leave(subscriber)
+            self._backend.hub.leave(subscriber)
             self._by_address -= Counter([address])
+
+    def _greet(self, subscriber: Subscriber, wishes: Wishes, control: bool) -> None:
+        hub, hello = self._backend.hub, self._backend.hello(control)
+        standing = [frame for frame in self._backend.standing() if type(frame) in wishes.types]
+        bookmark = hub.history.since(wishes.since - hello.zero) if wishes.history else None
+        if bookmark:
+            standing = [frame for frame in standing if not hub.history.lies_ahead(bookmark, frame)]
+        hub.join(subscriber, list(map(msgspec.json.encode, [hello, *standing])), bookmark)
+
+
+def _server(site: Site, endpoint: socket.socket, kind: type[ServerConnection]) -> Server:
+    quiet = logging.Logger("websockets", logging.CRITICAL)  # It logs a traceback for every port scan.
+    server = serve(site.converse, process_request=site.route, open_timeout=3, server_header=None, logger=quiet)
+
+    def connection() -> ServerConnection:
+        protocol = ServerProtocol(max_size=conversations.MAX_FILE_BYTES, logger=quiet)  # With no compression.
+        return kind(protocol, server, max_queue=4, close_timeout=1)
+
+    async def open_door() -> Any:
+        return Door(endpoint, connection)
+
+    server.create_server = open_door
+    return server
 
 
 @contextlib.asynccontextmanager
 async def listen(site: Site, host: str, port: int) -> AsyncIterator[list[str]]:
     """Yields the addresses that it listens on."""
     endpoints = sockets.bind(host, port, socket.SOCK_STREAM, "--port")
-    quiet = logging.Logger("websockets", logging.CRITICAL)  # It logs a traceback for every port scan.
     counted = at_most(sockets.most_open())
     async with contextlib.AsyncExitStack() as stack:
         for endpoint in endpoints:
-            server = serve(
-                site.converse,
-                sock=endpoint,
-                process_request=site.route,
-                create_connection=counted,
-                compression=None,
-                max_size=conversations.MAX_FILE_BYTES,
-                max_queue=4,
-                open_timeout=3,
-                close_timeout=1,
-                server_header=None,
-                logger=quiet,
-                backlog=1024,
-            )
-            await stack.enter_async_context(server)
+            await stack.enter_async_context(_server(site, endpoint, counted))
         yield [sockets.shown(endpoint) for endpoint in endpoints]

@@ -15,12 +15,16 @@ def echo_server(*arguments):
     return Served(*arguments, program=[sys.executable, "-m", "tests.benchmarks.echo"])
 
 
-def raw_subscriber(service):
-    link = socket.create_connection(("127.0.0.1", service.port))
-    link.sendall(
-        f"GET /ws HTTP/1.1\r\nHost: 127.0.0.1:{service.port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+def upgrade(port, query=""):
+    return (
+        f"GET /ws{query} HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
         "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n".encode()
     )
+
+
+def raw_subscriber(service, query=""):
+    link = socket.create_connection(("127.0.0.1", service.port))
+    link.sendall(upgrade(service.port, query))
     wait_for(link, b'"type":"hello"')
     return link
 
