@@ -49,6 +49,8 @@ class Note(Base, kw_only=True):
     ic_ltm: float
     ic_time: float
     surprise: float
+    confidence: float | None = None
+    """Left out only of recordings that were made before there was one."""
     part: str | None = None
     bar: int | None = None
     beat: float | None = None
@@ -117,6 +119,32 @@ class Silence(Base, kw_only=True):
     ic: float
 
 
+class Parts(Struct, frozen=True):
+    """The bits that are felt of each cause."""
+
+    pitch: float
+    harmony: float
+    loudness: float
+    timing: float
+    silence: float
+
+
+class Moment(Base, kw_only=True):
+    """An onset in any voice, or a silence, and how surprising it was to someone who hears the piece for the first time.
+
+    `cause` is the largest of `parts`, and `ic` its information as the model gave it. `why` puts a high surprise in words.
+    """
+
+    pitches: list[int]
+    ic: float
+    surprise: float
+    parts: Parts
+    cause: Literal["pitch", "harmony", "loudness", "timing", "silence"]
+    why: str | None = None
+    bar: int | None = None
+    beat: float | None = None
+
+
 class Reset(Base, kw_only=True):
     """A new piece starts."""
 
@@ -179,7 +207,9 @@ class Pong(Base, kw_only=True):
     """The answer to {"type": "ping"}, sent to that client alone."""
 
 
-Frame = Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Reset | Trigger | Controls | Status | Error
+Frame = (
+    Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Moment | Reset | Trigger | Controls | Status | Error
+)
 TYPES: dict[str, type[Base]] = {kind.__name__.lower(): kind for kind in Frame.__args__}
 
 

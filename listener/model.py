@@ -10,6 +10,7 @@ from listener.harmony.jordan import JordanNet
 from listener.hearing.networks import Networks
 from listener.melody.features import VIEWPOINTS
 from listener.melody.net import MelodyNet
+from listener.moments.net import MomentNet
 from listener.network import Network
 from listener.ppm.style import Style
 
@@ -31,6 +32,9 @@ class Model:
     chords: Style
     progression: Network
     hearing: Networks
+    moments: MomentNet
+    concert_jordan: JordanNet
+    """The shipped Jordan net, which moments consult whatever `jordan` is, so that they are the same for all."""
     network: MelodyNet | None = None
     lessons: np.ndarray | None = None
     """What a checkpoint had learnt beyond its training."""

@@ -14,6 +14,7 @@ from listener.hearing import percepts
 from listener.hearing.ear import Ear
 from listener.mind import Mind
 from listener.model import Model
+from listener.moments.moments import Moments
 from listener.settings import Settings
 from listener.triggers import Triggers
 
@@ -42,6 +43,7 @@ class Listener:
         self.models, self.settings = models, (settings or Settings()).checked()
         self.stamps = frames.Stamps()
         self._ear = Ear(models[0].hearing, self.settings)
+        self._moments = Moments(models[0].moments, models[0].concert_jordan, self.settings.meter_bias, self.stamps)
         self._seat(self.minds_taught(lessons.NONE))
         names = [model.name for model in models]
         self._triggers = Triggers(self.settings.triggers, names, self.stamps) if self.settings.triggers else None
@@ -135,7 +137,7 @@ class Listener:
 
     def _seat(self, minds: list[Mind]) -> None:
         self._minds = minds
-        self._expecters = [expecter for mind in minds for expecter in mind.expecters]
+        self._expecters = [expecter for mind in minds for expecter in mind.expecters] + [self._moments]
         self._by_topic: dict[Hashable, list[Expecter]] = {}
         for expecter in self._expecters:
             for topic in expecter.topics:

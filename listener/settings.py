@@ -30,7 +30,8 @@ class Trigger(Table, frozen=True):
     """
 
     name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w -]{0,63}$")]
-    signal: signals.Name = "surprise"
+    signal: signals.Name | None = None
+    """Left out, it is `moment`, or the `surprise` of a listener that is named."""
     listener: str | None = None
     threshold: Level | None = None
     hysteresis: Level = 0.0
@@ -39,12 +40,16 @@ class Trigger(Table, frozen=True):
     cooldown: Seconds | None = None
 
     def __post_init__(self) -> None:
-        if (self.threshold is None) == (self.per_minute is None):
-            raise InputError("give either threshold or per_minute")
-        if self.signal in ("surprise", "lookahead") and (self.threshold or 0) > 1:
+        if self.threshold is None and self.per_minute is None:
+            raise InputError("give a threshold, a per_minute rate or both")
+        if self.followed in ("moment", "surprise", "lookahead") and (self.threshold or 0) > 1:
             raise InputError(
-                f"{self.signal} runs from 0 to 1, so a threshold of {self.threshold:g} would never be reached"
+                f"{self.followed} runs from 0 to 1, so a threshold of {self.threshold:g} would never be reached"
             )
+
+    @property
+    def followed(self) -> signals.Name:
+        return self.signal or ("surprise" if self.listener else "moment")
 
 
 class Settings(Table, frozen=True, kw_only=True):

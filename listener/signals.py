@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 from listener import frames
 
 Name = Literal[
-    "surprise", "ic", "ic_time", "entropy", "gain", "dre", "lookahead", "disagreement", "chord_ic", "silence"
+    "moment", "surprise", "ic", "ic_time", "entropy", "gain", "dre", "lookahead", "disagreement", "chord_ic", "silence"
 ]
 
 
@@ -15,6 +15,8 @@ class Signal(NamedTuple):
     read: Callable[[Any], float]
     top: float
     """The value that an output shows as full, by default."""
+    felt: bool = False
+    """Whether it is a felt surprise: the share of ordinary music that is less surprising."""
 
 
 def _lookahead(beat: frames.Beat) -> float:
@@ -26,7 +28,8 @@ def _lookahead(beat: frames.Beat) -> float:
 
 
 SIGNALS: dict[Name, Signal] = {
-    "surprise": Signal(frames.Note, lambda note: note.surprise, 1.0),
+    "moment": Signal(frames.Moment, lambda moment: moment.surprise, 1.0, felt=True),
+    "surprise": Signal(frames.Note, lambda note: note.surprise, 1.0, felt=True),
     "ic": Signal(frames.Note, lambda note: note.ic, 10.0),
     "ic_time": Signal(frames.Note, lambda note: note.ic_time, 10.0),
     "entropy": Signal(frames.Expect, lambda expect: expect.entropy, 5.0),

@@ -1,69 +1,101 @@
-"""Moments worth a cue: a signal crosses a threshold, or is among its highest at a chosen rate."""
+"""What is worth a cue: a signal crosses a threshold, or is among the piece's highest at no more than a chosen rate.
+
+A trigger starts afresh with each piece, so a rehearsal, the show and `analyze` give the same cues.
+"""
 
 import math
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from listener import frames
 from listener.errors import InputError, nearest
-from listener.melody.calibration import Calibration
 from listener.settings import Trigger
 from listener.signals import SIGNALS, reading
+from listener.surprise import rarity
 
-RANKED_VALUES, LEAST_VALUES, LEAST_RANK = 1000, 8, 0.6
-LONGEST_WAIT_S = 5.0
+FAR_RARER = 2.0
+"""In halvings: a surprise four times as rare as another is far larger."""
+LOWEST_FLOOR, FLOOR_SHARE = 0.9, 0.005
+"""For each cue a minute, a rate's floor lets through this share of ordinary music: a little more than the rate needs."""
+RIVAL_WINDOWS, MOST_RIVALS = 3, 2000
 
 
-class _Threshold:
-    def __init__(self, trigger: Trigger, threshold: float) -> None:
-        self._threshold, self._rearm = threshold, threshold - trigger.hysteresis
-        self._armed, self.cooldown = True, trigger.cooldown or 0.0
+class _Crossing:
+    """Passes a value that reaches the threshold, and then none until the signal has fallen again."""
 
-    def fires(self, value: float, time: float, cooled: bool) -> bool:
+    def __init__(self, threshold: float, hysteresis: float) -> None:
+        self.floor, self._rearm, self._armed = threshold, threshold - hysteresis, True
+
+    def passes(self, value: float) -> bool:
         self._armed |= value < self._rearm
-        if not (self._armed and value >= self._threshold):
-            return False
-        self._armed = False
-        return cooled
+        crossed = self._armed and value >= self.floor
+        self._armed &= not crossed
+        return crossed
 
 
-class _Rate:
-    """Fires on the top share of recent values. That share suits the player's pace, and grows while a cue is overdue."""
+class _Ceiling:
+    """No window holds more cues than the rate allows, and they go to the highest values."""
 
-    def __init__(self, trigger: Trigger, per_minute: float) -> None:
-        self._interval = 60 / per_minute
-        self.cooldown = self._interval / 4 if trigger.cooldown is None else trigger.cooldown
-        self._ranks, self._count = Calibration([], RANKED_VALUES), 0
-        self._time, self._usual_wait, self._played = -math.inf, 0.0, self._interval / 2
+    def __init__(self, per_minute: float) -> None:
+        self._room = math.ceil(per_minute)
+        self._window_s = 60 * self._room / per_minute
+        self._cues: deque[float] = deque(maxlen=self._room)
+        self._rivals: deque[tuple[float, float]] = deque(maxlen=MOST_RIVALS)
 
-    def fires(self, value: float, time: float, cooled: bool) -> bool:
-        wait, self._time = min(time - self._time, LONGEST_WAIT_S) if self._count else 0.0, time
-        self._count += 1
-        self._usual_wait += max(1 / self._count, 0.02) * (wait - self._usual_wait)
-        self._played += wait
-        share = 1.5 * (self._usual_wait / self._interval) * (self._played / self._interval) ** 2
-        fired = cooled and self._count > LEAST_VALUES and self._ranks.rank(value) >= max(1 - share, LEAST_RANK)
-        self._ranks.add(value)
-        if fired:
-            self._played = 0.0
-        return fired
+    def allows(self, value: float, time: float, large: bool) -> bool:
+        """The last of several places in a window is kept for a `large` value."""
+        rivals = self._rivals
+        while rivals and rivals[0][0] < time - RIVAL_WINDOWS * self._window_s:
+            rivals.popleft()
+        windows = max((time - rivals[0][0]) / self._window_s, 1) if rivals else 1
+        stands_out = sum(rival > value for _, rival in rivals) < self._room * windows
+        rivals.append((time, value))
+        free = self._room - sum(time - cue < self._window_s for cue in self._cues)
+        return stands_out and free > (0 if large or self._room == 1 else 1)
+
+    def spend(self, time: float) -> None:
+        self._cues.append(time)
 
 
 class _Watch:
     def __init__(self, trigger: Trigger, listeners: Sequence[str]) -> None:
         self.trigger, self.listener = trigger, chosen_listener(trigger.listener, listeners)
-        self._rule = (
-            _Rate(trigger, trigger.per_minute) if trigger.per_minute else _Threshold(trigger, trigger.threshold or 0.0)
-        )
-        # `surprise` is itself a rank, with too few steps at the top to pick one note in a thousand.
-        self._judged = "ic" if trigger.per_minute and trigger.signal == "surprise" else trigger.signal
-        self._fired_at = -math.inf
+        self.signal = trigger.followed
+        self._felt = SIGNALS[self.signal].felt
+        usual_cooldown = 15 / trigger.per_minute if trigger.per_minute else 0.0
+        self._cooldown = usual_cooldown if trigger.cooldown is None else trigger.cooldown
+        self.start_piece()
 
-    def fires(self, frame: frames.Frame) -> bool:
-        value = reading(self._judged, frame, self.listener)
-        if value is None or not self._rule.fires(value, frame.at, frame.at - self._fired_at >= self._rule.cooldown):
+    def start_piece(self) -> None:
+        trigger = self.trigger
+        self._crossing = _Crossing(self._floor(), trigger.hysteresis)
+        self._ceiling = _Ceiling(trigger.per_minute) if trigger.per_minute else None
+        self._fired_at, self._fired_on = -math.inf, 0.0
+
+    def _floor(self) -> float:
+        if self.trigger.threshold is not None:
+            return self.trigger.threshold
+        if self._felt:
+            return max(1 - FLOOR_SHARE * (self.trigger.per_minute or 0), LOWEST_FLOOR)
+        return SIGNALS[self.signal].top / 2
+
+    def _far_above(self, value: float, other: float) -> bool:
+        return self._felt and rarity(value) >= rarity(other) + FAR_RARER
+
+    def fires(self, value: float, time: float) -> bool:
+        floor, crossed = self._crossing.floor, self._crossing.passes(value)
+        if value < floor:
             return False
-        self._fired_at = frame.at
-        return True
+        # A rate compares values with each other, so only a threshold that the user gave must be crossed anew.
+        fresh = (crossed or self.trigger.threshold is None) and time - self._fired_at >= self._cooldown
+        due = fresh or self._far_above(value, self._fired_on)
+        if self._ceiling:
+            due &= self._ceiling.allows(value, time, not self._felt or self._far_above(value, floor))
+        if due:
+            self._fired_at, self._fired_on = time, value
+            if self._ceiling:
+                self._ceiling.spend(time)
+        return due
 
 
 def chosen_listener(name: str | None, listeners: Sequence[str]) -> str:
@@ -81,12 +113,13 @@ class Triggers:
         for frame in said:
             yield frame
             for watch in self._watches:
-                if watch.fires(frame):
-                    yield frames.Trigger(
-                        seq=self._stamps.next(frames.Trigger, watch.listener),
-                        time=frame.time,
-                        at=frame.at,
-                        listener=watch.listener,
-                        name=watch.trigger.name,
-                        value=SIGNALS[watch.trigger.signal].read(frame),
-                    )
+                if type(frame) is frames.Reset:
+                    watch.start_piece()
+                value = reading(watch.signal, frame, watch.listener)
+                if value is not None and watch.fires(value, frame.at):
+                    yield self._cue(watch, frame, value)
+
+    def _cue(self, watch: _Watch, frame: frames.Frame, value: float) -> frames.Trigger:
+        seq = self._stamps.next(frames.Trigger, watch.listener)
+        name = watch.trigger.name
+        return frames.Trigger(seq=seq, time=frame.time, at=frame.at, listener=watch.listener, name=name, value=value)

@@ -20,7 +20,7 @@ def cell(value: Any) -> Any:
         return "'" + value if value.startswith(FORMULA_STARTS) else value
     if isinstance(value, frames.Key):
         return f"{NAMES[value.tonic]} {value.mode}"
-    return msgspec.json.encode(value).decode() if isinstance(value, list | dict) else value
+    return msgspec.json.encode(value).decode() if isinstance(value, list | dict | frames.Parts) else value
 
 
 def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:

@@ -11,7 +11,6 @@ import torch
 import trained
 from listener.hearing import picker
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_WIDTH, PAIR_WIDTH
-from listener.melody.calibration import Calibration
 from listener.melody.features import REACH
 from listener.melody.tune_search import VOTES
 from listener.melody.tunes import Tunes, closed
@@ -101,14 +100,6 @@ def test_new_to_this_piece_is_told_from_rare_in_this_style():
 def test_a_novel_note_moves_beliefs_more_than_a_known_one():
     gains = [frame.gain for frame in heard(melody([60, 62, 64] * 8 + [73]), "expect")]
     assert gains[0] == 0 and gains[-1] > 5 * gains[-2] >= 0
-
-
-def test_surprise_is_a_rank_among_recent_notes():
-    chance, calibration, ranks = random.Random(0), Calibration(), []
-    for _ in range(3000):
-        ranks.append(calibration.rank(bits := chance.gauss(9, 1)))
-        calibration.add(bits)
-    assert np.mean(np.array(ranks[300:]) > 0.95) == pytest.approx(0.05, abs=0.01)
 
 
 def test_train_tunes_the_net_with_torch_and_says_what_is_missing_without(tmp_path):

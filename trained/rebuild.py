@@ -9,15 +9,17 @@ import torch
 
 from trained.store import catalogue, model_file
 from trained.store.model_file import Card, Parts
-from trained.training.recipes import chords, harmony, hearing, melody, ppm
+from trained.training.recipes import chords, confidence, harmony, hearing, melody, moments, ppm
 
 # In order: harmony and melody learn from what the hearing networks deliver.
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     **{name: functools.partial(hearing.network, name) for name in hearing.CARDS},
+    "confidence": confidence.network,
     "harmony": harmony.concert,
     "chords": chords.chord_models,
     "berger-gang": harmony.berger_gang,
     "default": melody.default,
+    "moments": moments.networks,
     "lieder": ppm.lieder,
     "pop": ppm.pop_songs,
     "idyom": ppm.idyom,

@@ -21,7 +21,9 @@ PAUSE_S = 2.0
 
 
 def run(options: argparse.Namespace) -> None:
-    config = msgspec.structs.replace(config_of(options), record=False)
+    config = config_of(options)
+    # A listener that learnt the programme would have nothing to show in the second round.
+    config = msgspec.structs.replace(config, record=False, learn=bool(config.learn))
     pieces = {title: files.read(music21_folder() / path)[0] for title, path in PROGRAMME.items()}
 
     async def demo() -> None:

@@ -1,14 +1,22 @@
 import argparse
 import asyncio
 import contextlib
+import sys
 
 from clients.client import Client, Gap, Lost
 from clients.options import service_url
 from listener import frames
+from listener.surprise import rarity
 from listener.theory import NAMES, note_name
 
-BAR_WIDTH, BAR_BITS = 24, 12.0
+BAR_WIDTH, BAR_HALVINGS, WORTH_A_LINE = 24, 10.0, 0.97
 HEADING = f"{'time':>8}  {'note':9} {'bits':>5} {'surprise':{BAR_WIDTH}}  expected"
+
+
+def _bar(surprise: float) -> str:
+    """Each halving of the share of more surprising events adds the same length, so that the top can be told apart."""
+    length = min(round(BAR_WIDTH * rarity(surprise) / BAR_HALVINGS), BAR_WIDTH)
+    return (("#" if surprise >= WORTH_A_LINE else "=") * length).ljust(BAR_WIDTH)
 
 
 class Monitor:
@@ -39,9 +47,12 @@ class Monitor:
             case frames.Note(voice="melody"):
                 expected = self._expected.get(frame.listener, [])
                 guesses = sorted(range(len(expected)), key=expected.__getitem__, reverse=True)[:2]
-                bar = ("#" if frame.surprise >= 0.93 else "=") * min(round(BAR_WIDTH * frame.ic / BAR_BITS), BAR_WIDTH)
                 instead = ", ".join(f"{note_name(pitch)} {expected[pitch]:.0%}" for pitch in guesses)
-                return f"{f'{note_name(frame.pitch)} ({frame.pitch})':9} {frame.ic:5.1f} {bar:{BAR_WIDTH}}  {instead}"
+                return (
+                    f"{f'{note_name(frame.pitch)} ({frame.pitch})':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {instead}"
+                )
+            case frames.Moment() if frame.surprise >= WORTH_A_LINE:
+                return f"{'MOMENT':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {frame.why}"
             case frames.Chord():
                 return f"{'chord':9} {frame.ic:5.1f} {frame.name}, {frame.roman} of {NAMES[frame.key.tonic]} {frame.key.mode}{self._beat}"
             case frames.Silence():
@@ -67,5 +78,6 @@ async def _watch(options: argparse.Namespace) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # Not every terminal has sharps and flats.
     with contextlib.suppress(KeyboardInterrupt):
         asyncio.run(_watch(options))

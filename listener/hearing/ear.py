@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from listener import events
 from listener.hearing.clock import GivenBeats
+from listener.hearing.keyboard import Press
 from listener.hearing.networks import Networks
 from listener.hearing.onsets import CHORD_WINDOW_S, Onset, Onsets
-from listener.hearing.percepts import MusicalContext, NewPiece, Percept, Pulse, VoiceNote
+from listener.hearing.percepts import Attack, MusicalContext, NewPiece, Percept, Pulse, VoiceNote
 from listener.hearing.rhythm import Bar, Rhythm
 from listener.hearing.silence import Silences
 from listener.hearing.tonality import SILENT, Tonality
@@ -41,6 +42,11 @@ class _Beat(NamedTuple):
     given: bool = False
 
 
+def _attack(time: float, pitched: list[Press], drums: list[Press], key: int) -> Attack:
+    pitches = {press.pitch: 0 if press.given else press.velocity for press in pitched}
+    return Attack(time, pitches, {press.pitch: press.velocity for press in drums}, (pitched or drums)[0].place, key)
+
+
 class Ear:
     """Events in, percepts out. It is a `deadlines.Stage`."""
 
@@ -53,7 +59,7 @@ class Ear:
     def _start_piece(self) -> None:
         networks, settings, keyboard = self._networks, self._settings, self._keyboard
         self._silences = Silences(keyboard)
-        self._voices = Voices(networks.voices, settings.texture, keyboard, self._onsets.lead)
+        self._voices = Voices(networks, settings.texture, keyboard, self._onsets.lead)
         self._tonality = Tonality(networks.tonality, keyboard, settings.fixed_key())
         self._rhythm, self._bar = Rhythm(networks.rhythm), Bar()
         self._given.start_piece()
@@ -75,7 +81,8 @@ class Ear:
     def _strike(self, note: events.Note, time: float) -> Iterator[Percept]:
         press = self._keyboard.press_of(note, time)
         if self._voices.answers_at_once(press, self._onsets.gathered):
-            yield VoiceNote("melody", press.pitch, time, press.place, self._context(time))
+            belief = self._voices.belief_at_once(press)
+            yield VoiceNote("melody", press.pitch, time, press.place, self._context(time), belief)
         yield from self._onsets.strike(press)
         self._playing = True
 
@@ -146,15 +153,16 @@ class Ear:
         return self._keyboard.last_touch + self._settings.new_piece_after
 
     def _interpret(self, onset: Onset) -> Iterator[Percept]:
-        time, pitched, cues = onset
-        change = None
+        time, pitched, drums, cues = onset
+        key, change = self.key, None
         if pitched:
-            for voice, press in self._voices.choose(pitched, cues):
-                yield VoiceNote(voice, press.pitch, press.time, press.place, self._context(time))
+            for voice, press, belief in self._voices.choose(pitched, cues):
+                yield VoiceNote(voice, press.pitch, press.time, press.place, self._context(time), belief)
             self._silences.hear(time)
             change = self._tonality.hear(pitched, cues.tonal, time)
             if change:
                 yield change
+        yield _attack(time, pitched, drums, key)
         self._given.check(time)
         on_beat = self._rhythm.hear(cues.rhythm, time, change is not None)
         if on_beat and time > self._given.until and self._tick is None:

@@ -1,4 +1,4 @@
-"""The three hearing networks, and what their outputs mean."""
+"""The hearing networks, and what their outputs mean."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from listener.cues import CueTable
 from listener.hearing import rhythm_cues, tonal_cues
+from listener.hearing.confidence import ConfidenceNet
 from listener.hearing.picker import PickerNet
 from listener.network import CuedLstmShape, Network
 from listener.theory import PLAIN_QUALITIES
@@ -39,3 +40,4 @@ class Networks(NamedTuple):
     voices: PickerNet
     rhythm: Network
     tonality: Network
+    confidence: ConfidenceNet

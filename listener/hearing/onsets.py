@@ -22,6 +22,7 @@ class Onset(NamedTuple):
     time: float
     pitched: list[Press]
     """One for each pitch, from the top down. Empty if only drums were struck."""
+    drums: list[Press]
     cues: Cues
 
 
@@ -89,7 +90,7 @@ class Onsets:
         drums = [press for press in presses if press.drum]
         unisons = itertools.groupby((press for press in presses if not press.drum), key=lambda press: press.pitch)
         pitched = [next(unison) for _, unison in unisons]
-        return Onset(time, pitched, self._cues.observe(pitched, drums, time))
+        return Onset(time, pitched, drums, self._cues.observe(pitched, drums, time))
 
     def _precedence(self, press: Press) -> tuple[int, bool, bool, int]:
         """From the top down. In a unison, the note that is likeliest to be melody comes first."""

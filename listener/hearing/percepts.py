@@ -27,6 +27,18 @@ class MusicalContext(NamedTuple):
     given: bool = False
 
 
+class Belief(NamedTuple):
+    confidence: float = 1.0
+    """The chance that the note belongs to the voice."""
+    continuity: float = 1.0
+    """The chance that it does, that the note before did too, and that none was missed between them."""
+    cues: tuple[float, ...] = ()
+    """What the network read, for training. A note that nobody could doubt has none."""
+
+
+CERTAIN = Belief()
+
+
 class VoiceNote(NamedTuple):
     """A note that belongs to a voice."""
 
@@ -35,6 +47,18 @@ class VoiceNote(NamedTuple):
     time: float
     place: Place | None
     context: MusicalContext
+    belief: Belief = CERTAIN
+
+
+class Attack(NamedTuple):
+    """All that was struck in one onset, in any voice."""
+
+    time: float
+    pitches: dict[int, int]
+    """Each one's velocity, from the top down. The notes of a stated chord have 0."""
+    drums: dict[int, int]
+    place: Place | None
+    key: int
 
 
 class Pulse(NamedTuple):
@@ -59,10 +83,18 @@ class Change(NamedTuple):
 class Silence(NamedTuple):
     since: float
     ic: float
+    held: bool
+    """Whether notes still ring."""
+
+
+class LastingSilence(NamedTuple):
+    """A silence that was noticed has gone on."""
+
+    since: float
 
 
 class NewPiece(NamedTuple):
     cause: str
 
 
-Percept = Sound | VoiceNote | Pulse | Change | Silence | NewPiece
+Percept = Sound | VoiceNote | Attack | Pulse | Change | Silence | LastingSilence | NewPiece

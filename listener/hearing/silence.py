@@ -6,12 +6,12 @@ import numpy as np
 from numba import njit
 
 from listener.hearing.keyboard import Keyboard
-from listener.hearing.percepts import Silence
+from listener.hearing.percepts import LastingSilence, Silence
 from listener.timing import Timing, wait_of
 
 UNLIKELY = 0.06
 LEAST_WAITS_HEARD = 2
-SHORTEST_SILENCE_S = 0.25
+SHORTEST_SILENCE_S, LASTING_SILENCE_S = 0.25, 1.0
 HELD_PATIENCE, SHORTEST_HELD_S = 3.0, 2.0
 
 
@@ -30,22 +30,31 @@ class Silences:
     def __init__(self, keyboard: Keyboard) -> None:
         self._keyboard, self._timing = keyboard, Timing()
         self._onset, self._patience = 0.0, math.inf
+        self._lasting_at = math.inf
 
     def hear(self, time: float) -> None:
         self._timing.hear(time)
-        self._onset = time
+        self._onset, self._lasting_at = time, math.inf
         if self._timing.heard >= LEAST_WAITS_HEARD:
             self._patience = wait_of(_overdue(self._timing.waits)[0] + 1.0)
 
     def deadline(self) -> float:
         """A held note is no silence, so it is given longer."""
+        if self._lasting_at < math.inf:
+            return self._lasting_at
         held = self._onset + max(HELD_PATIENCE * self._patience, SHORTEST_HELD_S)
         if self._keyboard.ringing:
             return held
         return min(held, max(self._onset + self._patience, self._keyboard.last_sound + SHORTEST_SILENCE_S))
 
-    def notice(self, time: float) -> Silence:
+    def notice(self, time: float) -> Silence | LastingSilence:
+        if self._lasting_at < math.inf:
+            since, self._lasting_at = self._lasting_at - LASTING_SILENCE_S, math.inf
+            return LastingSilence(since)
         self._patience = math.inf
         later = wait_of(np.arange(len(self._timing.waits)) + 0.5) > time - self._onset  # type: ignore[arg-type]
-        since = self._onset if self._keyboard.ringing else self._keyboard.last_sound
-        return Silence(since, -math.log2(max(self._timing.waits[later].sum(), 1e-6)))
+        held = bool(self._keyboard.ringing)
+        since = self._onset if held else self._keyboard.last_sound
+        if not held and time < since + LASTING_SILENCE_S - SHORTEST_SILENCE_S:
+            self._lasting_at = since + LASTING_SILENCE_S
+        return Silence(since, -math.log2(max(self._timing.waits[later].sum(), 1e-6)), held)

@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from listener.hearing.confidence import VOICES, Doubt
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.lead import MelodyLead
+from listener.hearing.networks import Networks
 from listener.hearing.onset_cues import Cues
-from listener.hearing.picker import Picker, PickerNet
+from listener.hearing.percepts import CERTAIN, Belief
+from listener.hearing.picker import Picker
 
 SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
 MELODY_LOGIT = -0.35
@@ -27,8 +30,9 @@ class _Line:
 
 
 class Voices:
-    def __init__(self, network: PickerNet, texture: str, keyboard: Keyboard, lead: MelodyLead) -> None:
-        self._picker = Picker(network)
+    def __init__(self, networks: Networks, texture: str, keyboard: Keyboard, lead: MelodyLead) -> None:
+        self._picker = Picker(networks.voices)
+        self._doubts = {voice: Doubt(networks.confidence, voice) for voice in VOICES}
         self._texture, self._keyboard, self._lead = texture, keyboard, lead
         self._lines: dict[tuple[int, int], _Line] = {}
         self._accompanied_at, self._solo_onsets = -math.inf, SOLO_AFTER_ONSETS
@@ -50,22 +54,40 @@ class Voices:
         self._answered = press
         return True
 
-    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[tuple[str, Press]]:
+    def belief_at_once(self, press: Press) -> Belief:
+        return CERTAIN if self._melody_is_plain() else self._doubts["melody"].belief(press, None, [])
+
+    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[tuple[str, Press, Belief]]:
         """The melody and bass notes of one onset, given from the top down."""
         presses = [press for press in pitched if not press.given]
         if self._texture == "mono" or not presses:
             return
         answered = self._answered if self._answered in presses else None
-        logits = zip(pitched, self._picker.logits(cues.notes, cues.pairs), strict=True)
-        melody = self._melody(presses, [self._weighed(press, logit) for press, logit in logits if not press.given])
+        picked = zip(pitched, self._picker.logits(cues.notes, cues.pairs), strict=True)
+        logits = {press: self._weighed(press, logit) for press, logit in picked if not press.given}
+        melody = self._melody(presses, list(logits.values()))
         if melody and melody is not answered:
-            yield "melody", melody
-        lowest = presses[-1]
-        if lowest is not (melody or answered) and self._is_bass(lowest):
-            self._bass = lowest
-            yield "bass", lowest
-        if lowest is not (melody or answered):
+            yield "melody", melody, CERTAIN if self._melody_is_plain() else self._belief("melody", melody, logits)
+        melody, bass = melody or answered, None
+        if (lowest := presses[-1]) is not melody:
+            if self._is_bass(lowest):
+                bass = self._bass = lowest
+                yield "bass", bass, self._belief("bass", bass, logits)
             self._low_at = lowest.time
+        for doubt, taken in zip(self._doubts.values(), (melody, bass), strict=True):
+            if taken:
+                doubt.take(taken, logits[taken])
+            else:
+                doubt.pass_over(max(logits.values()))
+
+    def _melody_is_plain(self) -> bool:
+        """Whether it was named, or is all that there has been."""
+        named = self._lead.named
+        return self._accompanied_at == -math.inf or named.channel is not None or named.part is not None
+
+    def _belief(self, voice: str, press: Press, logits: dict[Press, float]) -> Belief:
+        rivals = [logit for other, logit in logits.items() if other is not press]
+        return self._doubts[voice].belief(press, logits[press], rivals)
 
     def _solo(self, time: float) -> bool:
         return self._solo_onsets >= SOLO_AFTER_ONSETS and time - self._accompanied_at > SOLO_AFTER_S

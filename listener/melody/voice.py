@@ -8,13 +8,15 @@ from numba import njit
 from listener import frames, lessons
 from listener.contract import Expecter
 from listener.hearing.percepts import VoiceNote
-from listener.melody.calibration import Calibration
 from listener.melody.line_predictor import LinePredictor, NextNote
 from listener.ppm.predictor import LONG, SHORT
+from listener.surprise import NOTES, settled
 from listener.timing import place_of
 
 BITS = 1 / math.log(2)
 LEAST_PROBABILITY = 1e-9
+DOUBT = 2.0
+"""A note's bits are felt in proportion to this power of the chance that its step was rightly heard."""
 POWERS_OF_TEN = 10.0 ** np.arange(16)
 
 
@@ -40,7 +42,6 @@ class Voice(Expecter):
         self.topics = (name,)
         self._name, self._listener, self._stamps = name, listener, stamps
         self._predictor, self._always_present = predictor, always_present
-        self._calibration, self._last_ic = Calibration(), 0.0
         self._expectation: frames.Expect | None = None
 
     def start_piece(self, at: float) -> list[frames.Frame]:
@@ -55,7 +56,6 @@ class Voice(Expecter):
         return [opening, self._score(note, opening, at)]
 
     def learn(self, note: VoiceNote, at: float) -> list[frames.Frame]:
-        self._calibration.add(self._last_ic)
         return [self._expect(self._predictor.hear(note), note.time, at)]
 
     def study(self, learnt: np.ndarray) -> None:
@@ -88,7 +88,8 @@ class Voice(Expecter):
         """Only look-ups: everything was worked out before the note came."""
         pitch, last = note.pitch, self._predictor.timing.last_onset
         by_memory = self._predictor.counts.by_memory
-        ic = self._last_ic = abs(math.log2(expected.pitch[pitch]))
+        ic = abs(math.log2(expected.pitch[pitch]))
+        felt = ic * note.belief.continuity**DOUBT * settled(self._predictor.timing.heard + (last is not None))
         frame = frames.Note(
             seq=self._stamps.next(frames.Note, self._listener),
             time=note.time,
@@ -101,7 +102,8 @@ class Voice(Expecter):
             ic_stm=abs(BITS * by_memory.item(SHORT, pitch)),
             ic_ltm=abs(BITS * by_memory.item(LONG, pitch)),
             ic_time=0.0 if last is None else -math.log2(expected.onset[int(place_of(note.time - last) + 0.5)]),
-            surprise=self._calibration.rank(ic),
+            surprise=NOTES.surprise(felt),
+            confidence=round(note.belief.confidence, 4),
         )
         if note.place:
             frame.part, frame.bar, frame.beat = note.place

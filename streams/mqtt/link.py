@@ -11,7 +11,7 @@ from streams.inlet import Inlet
 from streams.mqtt.broker import Broker, until_lost
 from streams.service import Batch, Service, encode
 
-PLAIN_NUMBERS: tuple[signals.Name, ...] = ("surprise", "entropy", "dre")
+PLAIN_NUMBERS: tuple[signals.Name, ...] = ("moment", "surprise", "entropy", "dre")
 MAX_UNSENT, STALE_S, GREETING_S = 5000, 1.0, 1.0
 
 

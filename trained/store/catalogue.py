@@ -94,4 +94,5 @@ def load(name: str | Path = "default") -> Model:
     path = locate(name)
     card, parts = _own_parts(path)
     parts |= {part: _shipped_part(file, part) for part, file in borrowed(card).items() if part not in Networks._fields}
+    parts["concert_jordan"] = _shipped_part(DEFAULT_FILES["jordan"], "jordan")
     return Model(name=path.stem, hearing=hearing(), learns=card.learns, card=msgspec.to_builtins(card), **parts)

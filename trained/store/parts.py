@@ -11,10 +11,12 @@ from listener import lessons
 from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, JordanShape
 from listener.harmony.progression import ProgressionShape
+from listener.hearing.confidence import ConfidenceNet, ConfidenceShape
 from listener.hearing.networks import RhythmShape, TonalityShape
 from listener.hearing.picker import PickerNet, PickerShape
 from listener.melody import line
 from listener.melody.net import MelodyNet, MelodyShape
+from listener.moments.net import MomentNet, MomentShape
 from listener.network import Network
 from listener.ppm.source import Alphabets
 from trained.store import counts, notes, weights
@@ -71,6 +73,8 @@ PARTS = {
     "voices": Part(1, network(PickerNet, PickerShape), "voices", shared=True),
     "rhythm": Part(1, network(Network, RhythmShape), "rhythm", shared=True),
     "tonality": Part(1, network(Network, TonalityShape), "tonality", shared=True),
+    "confidence": Part(1, network(ConfidenceNet, ConfidenceShape), "confidence", shared=True),
+    "moments": Part(1, network(MomentNet, MomentShape), "moments", shared=True),
     "lessons": Part(1, LESSONS),
     "corpus": Part(1, Codec(notes.pack, notes.unpack)),
 }

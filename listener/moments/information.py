@@ -1,0 +1,102 @@
+"""The bits of each side of an onset, from what the networks expected.
+
+Each asks how the onset stands beside others that might have come in its place. A raw probability would not do: every
+note of a large chord, or of a wide-ranging passage, is unlikely without being a surprise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from listener.moments.expression_cues import LOUDNESS_STEP
+from listener.moments.net import NEARBY, Mixture
+
+SHIFTS = np.array([*range(-5, NEARBY - 5), -24, -12, 12, 24])
+PLAYED = 5
+BIT = float(np.log(2))
+# A slip lands near its aim, so each further semitone halves a rival's weight.
+NEARNESS = -BIT * np.maximum(np.abs(SHIFTS[:NEARBY]) - 1, 0)
+PRIMING_BITS, PRIMED_ONSETS = 6.0, 30.0
+"""The ear expects the pitch classes that it has lately heard, more than the music warrants: by up to so many bits."""
+JORDAN_SHARE = 0.15
+"""The Jordan net's exponent beside the pitch network's, which gives the fewest bits on validation pieces."""
+UNNOTICED_LOUDER, UNNOTICED_SOFTER = 2 / LOUDNESS_STEP, 14 / LOUDNESS_STEP
+WAITS = np.arange(-3.4, 3.6, 0.1)
+SAME_WAIT = 2
+"""Waits within so many of those steps, about 15%, are heard as one rhythm."""
+LEAST = 1e-12
+
+
+class Rival(NamedTuple):
+    bits: float
+    shift: int
+    """From what was played to what was likeliest."""
+
+
+@njit(cache=True, fastmath=True)
+def _against(logits: np.ndarray, played: int, shifts: np.ndarray) -> Rival:
+    best = logits.argmax()
+    return Rival((np.log(np.exp(logits - logits[best]).sum()) + logits[best] - logits[played]) / BIT, shifts[best])
+
+
+@njit(cache=True, fastmath=True)
+def unprimed(onsets_since: np.ndarray) -> np.ndarray:
+    """What each pitch class's logit loses for not having been heard."""
+    return PRIMING_BITS * BIT * (1 - np.exp(-onsets_since / PRIMED_ONSETS))
+
+
+@njit(cache=True, fastmath=True)
+def note_bits(logits: np.ndarray, pitch: int, faded: np.ndarray) -> Rival:
+    """A note against its neighbours or against its octaves, whichever tells more."""
+    nearby = _against(logits[:NEARBY] + NEARNESS - faded[(pitch + SHIFTS[:NEARBY]) % 12], PLAYED, SHIFTS)
+    octaves, shifts = logits[NEARBY - 1 :].copy(), SHIFTS[NEARBY - 1 :].copy()
+    octaves[0], shifts[0] = logits[PLAYED], 0
+    register = _against(octaves, 0, shifts)
+    return nearby if nearby.bits >= register.bits else register
+
+
+@njit(cache=True, fastmath=True)
+def harmony_bits(logits: np.ndarray, pitches: np.ndarray, faded: np.ndarray, expected: np.ndarray) -> float:
+    """The whole onset against its transpositions. `expected` is the Jordan net's activation of each pitch class."""
+    classes, liking = np.unique(pitches % 12), JORDAN_SHARE * np.log(expected + 0.05) - faded
+    whole = logits + NEARNESS
+    for index in range(NEARBY):
+        whole[index] += liking[(classes + SHIFTS[index]) % 12].sum() / np.sqrt(len(classes))
+    return _against(whole, PLAYED, SHIFTS).bits
+
+
+@njit(cache=True, fastmath=True)
+def chance_above(mixture: Mixture, value: float) -> float:
+    chance = 0.0
+    for index, share in enumerate(mixture.shares):
+        distance = (value - mixture.centres[index]) / mixture.spreads[index]
+        if distance < -15:
+            chance += share
+        elif distance < 30:
+            chance += share / (1 + np.exp(distance))
+    return chance
+
+
+@njit(cache=True, fastmath=True)
+def loudness_bits(mixture: Mixture, loudness: float) -> tuple[float, bool]:
+    """Of being at least this loud, or this soft, whichever tells more; and whether that is the loudness."""
+    louder = chance_above(mixture, loudness - UNNOTICED_LOUDER)
+    softer = 1 - chance_above(mixture, loudness + UNNOTICED_SOFTER)
+    return -np.log2(max(min(louder, softer, 1.0), LEAST)), louder < softer
+
+
+@njit(cache=True, fastmath=True)
+def timing_bits(mixture: Mixture, wait: float) -> tuple[float, bool]:
+    """Of a wait at least as unexpected as this one; and whether it was shorter than the likeliest."""
+    chances, above = np.empty(len(WAITS) + 1), 1.0
+    for step, edge in enumerate(WAITS):
+        beyond = chance_above(mixture, edge)
+        chances[step], above = above - beyond, beyond
+    chances[-1] = above
+    around = np.empty_like(chances)
+    for step in range(len(chances)):
+        around[step] = chances[max(step - SAME_WAIT, 0) : step + SAME_WAIT + 1].sum()
+    own = np.searchsorted(WAITS, wait)
+    chance = around[own] + chances[around < around[own]].sum()
+    return -np.log2(max(min(chance, 1.0), LEAST)), bool(own < around.argmax())

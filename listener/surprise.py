@@ -1,0 +1,44 @@
+"""Felt surprise: the share of events in ordinary music that are less surprising. The scales are fixed.
+
+`python -m trained.studies.scales DATA` measures them.
+"""
+
+import bisect
+import math
+from typing import NamedTuple
+
+RAREST = 45.0
+"""Past this, a share can no longer be told from 1."""
+SETTLING_EVENTS = 6
+
+
+def settled(events: int) -> float:
+    """The share of an event's bits that is felt after so many others. An opening is no surprise: nothing is expected yet."""
+    return events**2 / (events**2 + SETTLING_EVENTS**2)
+
+
+def rarity(surprise: float) -> float:
+    """How many times the share of more surprising events has been halved.
+
+    >>> rarity(0.75)
+    2.0
+    """
+    return -math.log2(max(1 - surprise, 2**-RAREST))
+
+
+class Scale(NamedTuple):
+    bits: tuple[float, ...]
+    """The felt bits at which rarity is 0, 1, 2 and so on. It goes on rising at the pace of the last few."""
+
+    def surprise(self, felt: float) -> float:
+        bits = self.bits
+        if felt >= bits[-1]:
+            halvings = len(bits) - 1 + 3 * (felt - bits[-1]) / (bits[-1] - bits[-4])
+        else:
+            below = max(bisect.bisect(bits, felt) - 1, 0)
+            halvings = below + max(felt - bits[below], 0) / (bits[below + 1] - bits[below])
+        return 1 - 2 ** -min(halvings, RAREST)
+
+
+NOTES = Scale((0.0, 0.9, 2.2, 3.4, 4.6, 5.7, 6.8, 7.9, 9.0, 10.1, 11.2))
+MOMENTS = Scale((0.0, 1.5, 3.0, 4.6, 6.2, 7.7, 9.0, 10.4, 11.7, 13.0, 14.3))
