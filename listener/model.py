@@ -7,11 +7,11 @@ import numpy as np
 
 from listener.errors import InputError
 from listener.harmony.jordan import JordanNet
+from listener.harmony.progression import ProgressionNet
 from listener.hearing.networks import Networks
 from listener.melody.features import VIEWPOINTS
 from listener.melody.net import MelodyNet
 from listener.moments.net import MomentNet
-from listener.network import Network
 from listener.ppm.style import Style
 
 
@@ -30,7 +30,7 @@ class Model:
     bass: Style
     jordan: JordanNet
     chords: Style
-    progression: Network
+    progression: ProgressionNet
     hearing: Networks
     moments: MomentNet
     concert_jordan: JordanNet

@@ -74,9 +74,10 @@ _BY_BITS = {bits: np.flatnonzero(bits == _BITS).tolist() for bits in _BITS.tolis
 _KEY_SHAPES = np.array([np.roll((row - row.mean()) / row.std(), tonic) for row in KEY_PROFILES for tonic in range(12)])
 
 _SYMBOL = re.compile(
-    r"(?P<root>[A-Ga-g][#b]?):?(?P<triad>maj|Maj|M|Δ|min|m|-|dim|o|°|hdim|ø|aug|\+)?(?P<major>maj|M)?(?P<top>69|5|6|7|9|11|13)?"
-    r"(?P<changes>(?:sus[24]?|add(?:2|4|9|11)|[#b](?:5|9|11|13))*)(?:/(?P<bass>[A-G][#b]?))?"
+    r"(?P<root>[A-Ga-g][#b]?):?(?P<triad>maj|Maj|M|Δ|min|m|-|dim|o|°|hdim|ø|aug|\+)?(?P<major>maj|Maj|M|Δ)?(?P<top>69|5|6|7|9|11|13)?"
+    r"(?P<changes>(?:alt\.?|sus[24]?|add(?:2|4|9|11)|[#b](?:5|9|11|13))*)(?:/(?P<bass>[A-G][#b]?))?"
 )
+_NO_CHORD = re.compile(r"N\.?(C\.?)?", re.IGNORECASE)
 _DEGREES = {"2": 14, "4": 17, "5": 7, "9": 14, "11": 17, "13": 21}
 
 
@@ -142,36 +143,42 @@ def exact_chord(pitches: list[int]) -> int | None:
 
 
 def named_chord(symbol: str) -> int:
-    _, root, *above = voicing(symbol)
-    return nearest_chord([root, *above], root % 12, CHORDS)
+    """The nearest chord that has a name here; -1 for N.C."""
+    above_bass = voicing(symbol)[1:]
+    return nearest_chord(above_bass, above_bass[0] % 12, CHORDS) if above_bass else -1
 
 
 def voicing(symbol: str) -> list[int]:
-    """The pitches of a chord symbol such as Am7, F#dim or C/E, bass first."""
-    match = (
-        _SYMBOL.fullmatch(re.sub(r"[\s(),]", "", symbol).replace("♯", "#").replace("♭", "b"))
-        if len(symbol) < 40
-        else None
-    )
+    """The pitches of a chord symbol such as Am7, F#dim or C/E, bass first. N.C., no chord, has none."""
+    bare = re.sub(r"[\s(),]", "", symbol).replace("♯", "#").replace("♭", "b") if len(symbol) < 40 else ""
+    if _NO_CHORD.fullmatch(bare):
+        return []
+    match = _SYMBOL.fullmatch(bare)
     if not match:
         raise InputError(f"{symbol[:40]!r} is not a chord symbol such as C, Am7, F#dim or G7/B")
-    triad, top = match["triad"], match["top"] or ("7" if match["triad"] in ("ø", "hdim", "Δ") else "")
+    root, bass = pitch_class(match["root"]), pitch_class(match["bass"] or match["root"])
+    return [36 + bass, *sorted(48 + root + tone for tone in _intervals(match))]
+
+
+def _intervals(symbol: re.Match[str]) -> set[int]:
+    """Semitones above the root."""
+    triad = symbol["triad"]
+    implies_seventh = triad in ("ø", "hdim", "Δ") or symbol["major"] == "Δ"
+    top = symbol["top"] or ("7" if implies_seventh else "")
     diminished = triad in ("dim", "o", "°", "hdim", "ø")
     third = 3 if diminished or triad in ("min", "m", "-") else 4
     tones = {0, third, 6 if diminished else 8 if triad in ("aug", "+") else 7} - ({third} if top == "5" else set())
     if top in ("6", "69"):
         tones |= {9, 14} if top == "69" else {9}
     elif top not in ("", "5"):
-        major = match["major"] or triad in ("maj", "Maj", "M", "Δ")
-        tones |= {
-            11 if major else 9 if triad in ("dim", "o", "°") else 10,
-            _DEGREES.get(top, 0),
-            0 if top == "7" else _DEGREES["9"],
-        }
-    for change, degree in re.findall(r"(sus|add|#|b)(\d*)", match["changes"]):
-        if change == "sus":
+        major = symbol["major"] or triad in ("maj", "Maj", "M", "Δ")
+        seventh = 11 if major else 9 if triad in ("dim", "o", "°") else 10
+        tones |= {seventh} if top == "7" else {seventh, _DEGREES["9"], _DEGREES[top]}
+    for change, degree in re.findall(r"(alt|sus|add|#|b)(\d*)", symbol["changes"]):
+        if change == "alt":  # A dominant seventh with both altered ninths. Its fifth is the player's choice.
+            tones = tones - {_DEGREES["5"], _DEGREES["9"]} | {10, 13, 15}
+        elif change == "sus":
             tones = tones - {third} | {2 if degree == "2" else 5}
         else:
             tones = tones - {_DEGREES[degree]} | {_DEGREES[degree] + {"add": 0, "#": 1, "b": -1}[change]}
-    root = pitch_class(match["root"])
-    return [36 + pitch_class(match["bass"] or match["root"]), *sorted(48 + root + tone for tone in tones)]
+    return tones

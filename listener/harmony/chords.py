@@ -6,13 +6,14 @@ import numpy as np
 
 from listener import frames, lessons
 from listener.contract import Expecter
+from listener.harmony import triads
 from listener.harmony.beats import KEYS
-from listener.harmony.progression import Progression
+from listener.harmony.progression import SEEN_FROM, Progression, ProgressionNet
 from listener.hearing.percepts import Change
 from listener.melody.line import in_key
-from listener.network import Network, softmax
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
+from listener.ppm.system import System
 from listener.ppm.viewpoints import MINOR_MODE, Tone
 from listener.theory import CHORDS, QUALITIES, chord_name, roman
 
@@ -30,20 +31,58 @@ def _guess(chord: int, key: int, probability: float) -> frames.Guess:
     return frames.Guess(chord_name(chord), roman(chord, key), chord % 12, quality, round(probability, 4))
 
 
+def about_triads(system: System) -> np.ndarray:
+    """Which counting models predict the triad, long-term ones first. The others predict the colour."""
+    return np.tile([source.startswith("triad") for source in system.sources], 2)
+
+
+class Forecast:
+    """Follows one piece's chords, and gives the probability of each one coming next."""
+
+    def __init__(self, counts: Predictor, system: System, net: ProgressionNet) -> None:
+        self._counts, self._progression, self._usual = counts, Progression(net), net.usual.astype(float)
+        self._about_triads = about_triads(system)
+        weights = np.array(system.weights or np.ones(len(self._about_triads)))
+        self._triad_weights = np.append(weights[self._about_triads], 1)
+        self._colour_weights = np.append(weights[~self._about_triads], 1)
+
+    def opening(self) -> np.ndarray:
+        """With no key yet, every root is as likely."""
+        qualities = self._usual.reshape(2, -1, 12).sum(axis=(0, 2))
+        return np.repeat(qualities / qualities.sum() / 12, 12)
+
+    def opinions(self, chord: int, key: int) -> tuple[np.ndarray, np.ndarray]:
+        """Hear a chord. Returns logs for the next triad and colour: a row for each counting model, then the network's."""
+        self._counts.hear(tone(chord, key))
+        self._counts.logits(in_key(key))
+        logs = self._counts.by_viewpoint.reshape(-1, CHORDS)
+        triad, colour = self._progression.hear(chord)
+        counted_triads = triads.totals(logs[self._about_triads])
+        return np.vstack([counted_triads, triad]), np.vstack([logs[~self._about_triads], colour])
+
+    def after(self, chord: int, key: int, bass: int = -1) -> np.ndarray:
+        triad_logs, colour_logs = self.opinions(chord, key)
+        usual = self._usual[key // 12, SEEN_FROM[key % 12]]
+        triad = triads.triad_chances(self._triad_weights @ triad_logs, chord)
+        triad = triads.after_six_four(triad, chord, key, bass)
+        colour = triads.colour_chances(self._colour_weights @ colour_logs, usual, chord)
+        return (1 - CHORDS * LEAST) * triad[triads.TRIAD_OF] * colour + LEAST
+
+
 class Chords(Expecter):
     """A chord's frame also names the likeliest to follow, so the chord is learnt as it is answered."""
 
     topics = (Change,)
 
-    def __init__(self, listener: str, style: Style, network: Network, stamps: frames.Stamps) -> None:
+    def __init__(self, listener: str, style: Style, network: ProgressionNet, stamps: frames.Stamps) -> None:
         self._listener, self._network, self._stamps = listener, network, stamps
-        self._counts = Predictor(style, LONG_TERM_CHORDS)
+        self._counts, self._system = Predictor(style, LONG_TERM_CHORDS), style.system
         self.start_piece(0.0)
 
     def start_piece(self, at: float) -> list[frames.Frame]:
         self._counts.end()
-        self._progression = Progression(self._network)
-        self._expected = np.full(CHORDS, 1 / CHORDS)
+        self._forecast = Forecast(self._counts, self._system, self._network)
+        self._expected = self._forecast.opening()
         return []
 
     def study(self, learnt: np.ndarray) -> None:
@@ -55,7 +94,7 @@ class Chords(Expecter):
 
     def answer(self, change: Change, at: float) -> list[frames.Frame]:
         chord, key, expected = change.chord, change.key, self._expected
-        coming = self._expected = self._hear(chord, key)
+        coming = self._expected = self._forecast.after(chord, key, change.bass)
         likeliest = np.argsort(-coming, kind="stable")[:GUESSES].tolist()
         frame = frames.Chord(
             seq=self._stamps.next(frames.Chord, self._listener),
@@ -73,10 +112,3 @@ class Chords(Expecter):
             next=[_guess(guess, key, coming.item(guess)) for guess in likeliest],
         )
         return [frame]
-
-    def _hear(self, chord: int, key: int) -> np.ndarray:
-        """The probability of each chord coming next."""
-        self._counts.hear(tone(chord, key))
-        logits = self._counts.logits(in_key(key)) + self._progression.hear(chord)
-        logits[chord] = -np.inf  # A chord frame is a change, so the same chord cannot come next.
-        return (1 - CHORDS * LEAST) * softmax(logits) + LEAST

@@ -1,9 +1,12 @@
 """A small LSTM that follows the chords from each one's own root, and so needs no key. It advises the counting models."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numba import njit
 
 from listener.cues import CueTable
+from listener.harmony.triads import TRIADS
 from listener.network import CuedLstmShape, Network, Recurrent
 from listener.theory import CHORD_TONES, CHORDS, QUALITIES, seen_from
 
@@ -12,11 +15,19 @@ AT, WIDTH = CUES.at, len(CUES)
 # Where each sum of chord tones starts, how much of it is kept at each chord, and how much of that chord is added.
 TONE_SUMS = ((AT.tones, 0.0, 1.0), (AT.recent_tones, 0.6, 0.5), (AT.passage_tones, 0.92, 0.25))
 CHROMAS = (AT.tones, AT.recent_tones, AT.passage_tones, AT.recent_roots, AT.last_root)
+OUTPUTS = CueTable(triad=TRIADS, colour=CHORDS)
+TRIAD, COLOUR = OUTPUTS["triad"], OUTPUTS["colour"]
 
 
 class ProgressionShape(CuedLstmShape, frozen=True):
     reads = CUES
-    says = CueTable(chords=CHORDS)
+    says = OUTPUTS
+
+
+@dataclass(frozen=True)
+class ProgressionNet(Network):
+    usual: np.ndarray
+    """The share of all chords that each one has, counted from the tonic: a row for major keys, and one for minor."""
 
 
 def memory() -> np.ndarray:
@@ -42,14 +53,15 @@ def cues(chords: np.ndarray, heard: np.ndarray) -> np.ndarray:
     return rows
 
 
-# After each root, the network's output unit for each chord.
-_UNITS = [seen_from(np.arange(CHORDS), root) for root in range(12)]
+# For each pitch class, every chord as seen from there. A triad is numbered in the same way.
+SEEN_FROM = [seen_from(np.arange(CHORDS), origin) for origin in range(12)]
 
 
 class Progression:
     def __init__(self, network: Network) -> None:
         self._network, self._heard = Recurrent(network), memory()
 
-    def hear(self, chord: int) -> np.ndarray:
-        """A logit for each chord that might come next."""
-        return self._network.step(cues(np.array([chord]), self._heard))[0, _UNITS[chord % 12]]
+    def hear(self, chord: int) -> tuple[np.ndarray, np.ndarray]:
+        """A logit for each triad that might come next, and for each chord among those of its triad."""
+        said, units = self._network.step(cues(np.array([chord]), self._heard))[0], SEEN_FROM[chord % 12]
+        return said[TRIAD][units[:TRIADS]], said[COLOUR][units]

@@ -78,6 +78,8 @@ class Change(NamedTuple):
     chord: int
     key: int
     since: float
+    bass: int = -1
+    """The lowest pitch that sounds, if any does."""
 
 
 class Silence(NamedTuple):

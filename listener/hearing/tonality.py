@@ -127,7 +127,8 @@ class Tonality:
         if self._chord in (self._announced, -1):
             return None
         self._announced = self._chord
-        return Change(self._chord, self.key, time)
+        sounding = [press.pitch for press in self._keyboard.sounding.values() if not press.drum]
+        return Change(self._chord, self.key, time, min(sounding, default=-1))
 
     def _spelt_out(self) -> int | None:
         """A block or rolled chord with nothing held below it, which is exactly one chord, needs no guessing."""

@@ -130,6 +130,8 @@ VIEWPOINTS = {
     "chord": Viewpoint("chord", _always, _minus),
     "chord-degree": Viewpoint("chord", lambda past, tone: tone.tonic, seen_from),
     "chord-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, seen_from),
+    "triad": Viewpoint("chord", _always, _triad_seen_from),
+    "triad-degree": Viewpoint("chord", lambda past, tone: tone.tonic, _triad_seen_from),
     "triad-interval": Viewpoint("chord", lambda past, tone: past.previous and past.previous.chord % 12, _triad_seen_from),
 }
 # fmt: on

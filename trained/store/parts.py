@@ -10,7 +10,7 @@ import numpy as np
 from listener import lessons
 from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, JordanShape
-from listener.harmony.progression import ProgressionShape
+from listener.harmony.progression import ProgressionNet, ProgressionShape
 from listener.hearing.confidence import ConfidenceNet, ConfidenceShape
 from listener.hearing.networks import RhythmShape, TonalityShape
 from listener.hearing.picker import PickerNet, PickerShape
@@ -68,8 +68,8 @@ PARTS = {
     "network": Part(1, network(MelodyNet, MelodyShape, "tunes"), "default"),
     "bass": Part(1, counting("cpitch", line.ALPHABETS), "default"),
     "jordan": Part(1, network(JordanNet, JordanShape), "harmony"),
-    "chords": Part(1, counting("chord", chords.ALPHABETS), "chords", shared=True),
-    "progression": Part(1, network(Network, ProgressionShape), "chords", shared=True),
+    "chords": Part(2, counting("chord", chords.ALPHABETS), "chords", shared=True),
+    "progression": Part(2, network(ProgressionNet, ProgressionShape, "usual"), "chords", shared=True),
     "voices": Part(1, network(PickerNet, PickerShape), "voices", shared=True),
     "rhythm": Part(1, network(Network, RhythmShape), "rhythm", shared=True),
     "tonality": Part(1, network(Network, TonalityShape), "tonality", shared=True),

@@ -1,4 +1,4 @@
-"""The chord models: counts, the network that advises them, and the weights that merge the two."""
+"""The chord models: counts, the network that advises them, the weights that merge the two, and the usual colours."""
 
 import itertools
 from collections.abc import Iterator
@@ -6,103 +6,111 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import torch
-from scipy.optimize import minimize
-from scipy.special import log_softmax
-from torch.nn import functional
 
 from listener.harmony import chords, progression
-from listener.network import Network
+from listener.harmony.progression import ProgressionNet
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
-from listener.ppm.viewpoints import Tone
-from listener.theory import CHORD_TONES, krumhansl_key, seen_from
-from trained.corpora import Split, pop
-from trained.corpora.sheets import analysed_sheets
+from listener.theory import CHORD_TONES, CHORDS, krumhansl_key, seen_from
+from trained.corpora import Split, pop, sheets
 from trained.store.model_file import Card, Parts
-from trained.training.nets.recurrent import TorchNetwork, fast_arithmetic, optimise
+from trained.training.nets import progression as nets
 from trained.training.recipes import BILLBOARD, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
 CARD = Card(about="The chord models", corpus=f"{POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}", licence=SHARE_ALIKE)
-SYSTEM = System(("chord-degree", "chord-interval", "triad-interval", "chord"), "chord", ltm=Smoothing(order_bound=2))
-SHAPE = progression.ProgressionShape(hidden=96, layers=1)
-STEPS, BATCH_CHORDS, RATE, DECAY, DROPOUT = 2000, 1200, 5e-3, 0.2, 0.3
-EXCERPTS = (8, 8, 16, 48)
+SOURCES = ("triad-degree", "triad-interval", "triad", "chord-degree", "chord-interval", "chord")
+SYSTEM = System(SOURCES, "chord", ltm=Smoothing(order_bound=2))
+OPENING, EXCERPT, EXCERPTS_A_SONG = 60, 8, 5
+UNSEEN = 1e-6
 
-Song = list[Tone]
-
-
-def _songs(data: Path, split: Split) -> list[Song]:
-    """Billboard's count twice, since they alone have colour."""
-    billboard = [np.column_stack([sheet.coloured, sheet.beats[:, 1]]) for sheet in pop.billboard_split(data, split)]
-    return [
-        [chords.tone(*next(run)[:2]) for _, run in itertools.groupby(known, key=lambda row: row[0])]
-        for sheet in 2 * billboard + analysed_sheets(data, split)
-        if (known := sheet[sheet[:, 0] >= 0].tolist())
-    ]
+Song = list[tuple[int, int]]
+"""Each change's chord and key."""
 
 
-def _network(songs: list[Song]) -> Network:
-    torch.manual_seed(0)
-    chance, net = np.random.default_rng(0), TorchNetwork(SHAPE, DROPOUT)
-    numbers = [np.array([tone.chord for tone in song]) for song in songs]
-
-    def losses() -> Iterator[torch.Tensor]:
-        for length in itertools.cycle(EXCERPTS):
-            enough = [song for song in numbers if len(song) > length]
-            drawn = (enough[index] for index in chance.integers(len(enough), size=BATCH_CHORDS // length))
-            batch = np.array([song[chance.integers(len(song) - length) :][: length + 1] for song in drawn])
-            cues = np.array([progression.cues(excerpt[:-1], progression.memory()) for excerpt in batch])
-            with fast_arithmetic():
-                logits = net(torch.from_numpy(cues))[0]
-            answers = torch.from_numpy(seen_from(batch[:, 1:], batch[:, :-1]))
-            yield functional.cross_entropy(logits.flatten(0, 1), answers.flatten())
-
-    optimise(net, losses(), STEPS, RATE, DECAY, muon=True)
-    return net.export()
+def _changes(sheet: np.ndarray) -> Song:
+    known = sheet[sheet[:, 0] >= 0, :2].tolist()
+    return [tuple(next(run)) for _, run in itertools.groupby(known, key=lambda row: row[0])]
 
 
-def _merge_weights(style: Style, network: Network, songs: list[Song]) -> list[float]:
-    """One for each counting model, then the network's.
+def corpora(data: Path, split: Split) -> dict[str, list[Song]]:
+    found = {
+        "Billboard": [np.column_stack([song.coloured, song.beats[:, 1]]) for song in pop.billboard_split(data, split)],
+        "POP909-CL": sheets.pop_sheets(data, split),
+        "When in Rome": sheets.classical_sheets(data, split),
+    }
+    return {name: list(filter(None, map(_changes, corpus))) for name, corpus in found.items()}
 
-    They are fitted on songs' openings and on eight-chord excerpts, whose key is only what those chords suggest.
-    """
-    predictor, chance, logs, moves = Predictor(style), np.random.default_rng(0), [], []
-    predictor.set_learning(False)
-    excerpts = [
-        song[start:][:8] for song in songs if len(song) > 10 for start in chance.integers(len(song) - 8, size=3)
-    ]
-    for passage in [song[:60] for song in songs[::3]] + excerpts:
-        heard_so_far, advisor = np.zeros(12), progression.Progression(network)
-        for tone, following in itertools.pairwise(passage):
-            heard_so_far += CHORD_TONES[tone.chord]
-            tone = chords.tone(tone.chord, krumhansl_key(heard_so_far)) if len(passage) == 8 else tone
-            predictor.hear(tone)
-            predictor.predict(tone)
-            logs.append(np.vstack([*predictor.by_viewpoint, advisor.hear(tone.chord)]))
-            moves.append((tone.chord, following.chord))
-        predictor.end()
-    table, rows, (before, after) = np.array(logs), np.arange(len(logs)), np.array(moves).T
 
-    def cost_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        merged = weights @ table
-        merged[rows, before] = -np.inf
-        merged = log_softmax(merged, axis=1)
-        expected = np.einsum("nec,nc->e", table, np.exp(merged))
-        return -merged[rows, after].mean(), (expected - table[rows, :, after].sum(axis=0)) / len(rows)
+def _excerpt(song: Song, chance: np.random.Generator) -> Song:
+    """Its key is only what its own chords have suggested so far."""
+    start = chance.integers(max(len(song) - EXCERPT, 1))
+    excerpt = [chord for chord, _ in song[start : start + EXCERPT]]
+    return list(zip(excerpt, map(krumhansl_key, CHORD_TONES[excerpt].cumsum(axis=0)), strict=True))
 
-    best = minimize(cost_and_slope, np.full(table.shape[1], 0.15), jac=True, bounds=[(0, 2)] * table.shape[1])
-    print(f"chords: {best.fun / np.log(2):.3f} bits a change on validation songs")
-    return best.x.round(3).tolist()
+
+def passages(songs_by_corpus: dict[str, list[Song]]) -> dict[str, list[Song]]:
+    """What the models are judged on: each corpus's openings, and its short excerpts. The groups count equally."""
+    chance, groups = np.random.default_rng(0), {}
+    for name, songs in songs_by_corpus.items():
+        groups[f"{name}, openings"] = [song[:OPENING] for song in songs]
+        groups[f"{name}, excerpts"] = [_excerpt(song, chance) for song in songs for _ in range(EXCERPTS_A_SONG)]
+    return groups
+
+
+def _usual(songs_by_corpus: dict[str, list[Song]]) -> np.ndarray:
+    """The corpora count equally, since they differ in how freely they use sevenths."""
+    usual = np.full((2, CHORDS), UNSEEN)
+    for songs in songs_by_corpus.values():
+        heard, keys = np.concatenate(songs).T
+        np.add.at(usual, (keys // 12, seen_from(heard, keys)), 1 / len(heard))
+    return (usual / usual.sum()).astype(np.float32)
+
+
+def _steps(style: Style, net: ProgressionNet, group: list[Song]) -> Iterator[tuple[chords.Forecast, int, int, int]]:
+    """Each chord with its key and the chord that follows, and the forecast that is to hear it. Nothing is learnt for long."""
+    counts = Predictor(style)
+    counts.set_learning(False)
+    for passage in group:
+        forecast = chords.Forecast(counts, style.system, net)
+        for (chord, key), (following, _) in itertools.pairwise(passage):
+            yield forecast, chord, key, following
+        counts.end()
+
+
+def _moves(style: Style, net: ProgressionNet, group: list[Song]) -> Iterator[nets.Move]:
+    weight = 1 / sum(len(passage) - 1 for passage in group)
+    for forecast, chord, key, following in _steps(style, net, group):
+        yield nets.Move(*forecast.opinions(chord, key), chord, following, weight)
+
+
+def _merge(style: Style, net: ProgressionNet, groups: dict[str, list[Song]]) -> None:
+    """Gives the counts their weights, and scales the network's outputs by its own."""
+    moves = [move for group in groups.values() for move in _moves(style, net, group)]
+    for_triads, for_colours = nets.merge_weights(moves)
+    weights, about_triads = np.zeros(2 * len(SOURCES)), chords.about_triads(SYSTEM)
+    weights[about_triads], weights[~about_triads] = for_triads[:-1], for_colours[:-1]
+    style.system = msgspec.structs.replace(SYSTEM, weights=tuple(weights.tolist()))
+    net.weights["exit"][:, progression.TRIAD] *= for_triads[-1]
+    net.weights["exit"][:, progression.COLOUR] *= for_colours[-1]
+
+
+def bits(style: Style, net: ProgressionNet, group: list[Song]) -> float:
+    """The mean over all chords but each passage's first."""
+    chances = [forecast.after(chord, key)[following] for forecast, chord, key, following in _steps(style, net, group)]
+    return -float(np.log2(chances).mean())
 
 
 def chord_models(data: Path) -> tuple[Card, Parts]:
-    training = _songs(data, "train")
+    training, groups = corpora(data, "train"), passages(corpora(data, "validation"))
+    songs = list(itertools.chain.from_iterable(training.values()))
     # Counted once each, so that a run must come twice in the music to be kept.
-    distinct = list(map(list, dict.fromkeys(map(tuple, training))))
-    style, network = Style.of(SYSTEM, chords.ALPHABETS, distinct, order=2, least=2), _network(training)
-    *weights, advice = _merge_weights(style, network, _songs(data, "validation"))
-    style.system = msgspec.structs.replace(SYSTEM, weights=tuple(weights))
-    network.weights["exit"] *= advice
-    return CARD, {"chords": style, "progression": network}
+    distinct = [list(itertools.starmap(chords.tone, song)) for song in dict.fromkeys(map(tuple, songs))]
+    style = Style.of(SYSTEM, chords.ALPHABETS, distinct, order=2, least=2)
+    # Billboard's songs are drawn twice as often, since they alone have ninths and the like.
+    network = nets.train([np.array(song)[:, 0] for song in songs + training["Billboard"]])
+    net = ProgressionNet(network.shape, network.weights, _usual(training))
+    _merge(style, net, groups)
+    for name, group in groups.items():
+        print(f"chords: {bits(style, net, group):.2f} bits a change on validation: {name}")
+    return CARD, {"chords": style, "progression": net}
