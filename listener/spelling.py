@@ -7,36 +7,39 @@ FIFTHS = "FCGDAEB"
 FLATTEST, SHARPEST = -7, 11
 FLATTEST_TONICS = (-5, -3)
 """D flat major and E flat minor."""
-FLATTEST_DEGREE = -5
-"""The Neapolitan. The sharpest is then the raised fourth."""
+FLATTEST_ROOT, FLATTEST_NOTES = -5, (-3, -5)
+"""From the tonic. Roots reach to the Neapolitan, but in a major key a lone chromatic note more often leads upwards."""
 
 
 def _place(pitch: int, flattest: int) -> int:
     return flattest + (7 * pitch - flattest) % 12
 
 
-def _spelling(pitch: int, key: int) -> tuple[str, int]:
-    """The letter, and the semitones by which it is altered."""
+def _spelling(pitch: int, key: int, flattest: int) -> tuple[str, int]:
+    """The name, and the semitones by which its letter is altered."""
     tonic = _place(key % 12, FLATTEST_TONICS[key // 12])
-    place = _place(pitch, min(max(tonic + FLATTEST_DEGREE, FLATTEST), SHARPEST - 11))
-    return FIFTHS[(place + 1) % 7], (place + 1) // 7
+    place = _place(pitch, min(max(tonic + flattest, FLATTEST), SHARPEST - 11))
+    alteration, letter = divmod(place + 1, 7)
+    return FIFTHS[letter] + ("", "#", "b")[alteration], alteration
 
 
 def class_name(pitch: int, key: int) -> str:
-    """
+    """As a chord's root or a tonic.
+
     >>> class_name(1, key=12), class_name(8, key=4)
     ('Db', 'G#')
     """
-    letter, alteration = _spelling(pitch, key)
-    return letter + ("", "#", "b")[alteration]
+    return _spelling(pitch, key, FLATTEST_ROOT)[0]
 
 
 def pitch_name(pitch: int, key: int) -> str:
+    """With its octave.
+
+    >>> pitch_name(73, key=0), pitch_name(59, key=15)
+    ('C#5', 'Cb4')
     """
-    >>> pitch_name(78, key=0), pitch_name(59, key=15)
-    ('F#5', 'Cb4')
-    """
-    return f"{class_name(pitch, key)}{(pitch - _spelling(pitch, key)[1]) // 12 - 1}"
+    name, alteration = _spelling(pitch, key, FLATTEST_NOTES[key // 12])
+    return f"{name}{(pitch - alteration) // 12 - 1}"
 
 
 def chord_symbol(chord: int, key: int) -> str:

@@ -12,7 +12,7 @@ RAREST = 45.0
 SETTLING_EVENTS = 6
 
 
-def settled(events: int) -> float:
+def settled(events: float) -> float:
     """The share of an event's bits that is felt after so many others. An opening is no surprise: nothing is expected yet."""
     return events**2 / (events**2 + SETTLING_EVENTS**2)
 

@@ -15,7 +15,8 @@ from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import System
 from listener.ppm.viewpoints import MINOR_MODE, Tone
-from listener.theory import CHORDS, QUALITIES, chord_name, roman
+from listener.spelling import chord_symbol
+from listener.theory import CHORDS, QUALITIES, roman
 
 ALPHABETS = {"chord": list(range(CHORDS)), "mode": [0, MINOR_MODE]}
 GUESSES, LEAST = 4, 1e-9
@@ -28,7 +29,7 @@ def tone(chord: int, key: int) -> Tone:
 
 def _guess(chord: int, key: int, probability: float) -> frames.Guess:
     quality = QUALITIES[chord // 12].name
-    return frames.Guess(chord_name(chord), roman(chord, key), chord % 12, quality, round(probability, 4))
+    return frames.Guess(chord_symbol(chord, key), roman(chord, key), chord % 12, quality, round(probability, 4))
 
 
 def about_triads(system: System) -> np.ndarray:
@@ -104,7 +105,7 @@ class Chords(Expecter):
             since=change.since,
             root=chord % 12,
             quality=QUALITIES[chord // 12].name,
-            name=chord_name(chord),
+            name=chord_symbol(chord, key),
             roman=roman(chord, key),
             key=KEYS[key],
             ic=-math.log2(expected[chord]),

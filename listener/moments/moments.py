@@ -10,18 +10,26 @@ from listener.harmony.beats import BeatForecasts
 from listener.harmony.jordan import JordanNet
 from listener.hearing.percepts import Attack, LastingSilence, Pulse, Silence
 from listener.moments import reasons
-from listener.moments.causes import CAUSES, SILENCE, TIMING, Weights, judge
+from listener.moments.causes import CAUSES, HARMONY, PITCH, SILENCE, TIMING, Verdict, Weights, judge
 from listener.moments.expression_cues import log_wait
 from listener.moments.information import LEAST, chance_above
 from listener.moments.net import Mixture, MomentNet
 from listener.moments.texture import DRUMS, new_texture
 from listener.surprise import MOMENTS, settled
+from listener.theory import exact_chord
 
 WORTH_A_REASON = 0.8
 HELD_HARMONY = 0.7
 """Until the next beat, the chord in force is expected too, this strongly."""
 SILENCE_WEIGHTS = (0.6, 1.6)
 """A silence is felt more the longer nothing has sounded: this much at first or under a held note, and after a second."""
+FLOW_SETTLES_SLOWER = 3
+"""It takes some phrases to set up a flow that a silence can break. Before that, the player has just stopped."""
+
+
+def _belongs_to_chord(verdict: Verdict, pitches: list[int]) -> bool:
+    """An odd note that makes a whole chord with the others is heard as harmony, unless only its octave is odd."""
+    return (verdict.pitch - verdict.instead) % 12 != 0 and exact_chord(pitches) is not None
 
 
 class Moments(Expecter):
@@ -36,7 +44,7 @@ class Moments(Expecter):
         self._texture, self._beats = new_texture(), BeatForecasts(self._jordan, self._meter_bias)
         self._harmony, self._wait = np.zeros(12), Mixture(np.ones(1), np.zeros(1), np.ones(1))
         self._place: tuple[int, float] | None = None
-        self._onsets, self._after_silence = 0, False
+        self._onsets, self._notes, self._after_silence = 0, 0, False
         return []
 
     def answer(self, percept: Attack | Pulse | Silence | LastingSilence, at: float) -> list[frames.Frame]:
@@ -53,8 +61,11 @@ class Moments(Expecter):
         keys = np.array([*pitches, *(DRUMS + drum for drum in attack.drums)])
         velocities = np.array([*attack.pitches.values(), *attack.drums.values()], float)
         verdict = judge(self._texture, self._weights, keys, velocities, attack.time, self._wait, self._harmony)
-        bits, felt = verdict.bits.tolist(), (verdict.felt * settled(self._onsets)).tolist()
-        self._onsets += 1
+        bits, felt = verdict.bits.tolist(), (verdict.felt * settled(self._notes)).tolist()
+        self._onsets, self._notes = self._onsets + 1, self._notes + len(keys)
+        if felt[PITCH] > felt[HARMONY] and _belongs_to_chord(verdict, pitches):
+            for parts in (bits, felt):
+                parts[PITCH], parts[HARMONY] = parts[HARMONY], parts[PITCH]
         if self._after_silence:  # The silence's own moments have reported this wait.
             bits[TIMING] = felt[TIMING] = 0.0
         self._wait, self._after_silence = verdict.next_wait, False
@@ -70,7 +81,7 @@ class Moments(Expecter):
         weight = np.interp(0.0 if held else at - silence.since, (0, 1), SILENCE_WEIGHTS)
         bits, felt = [0.0] * len(CAUSES), [0.0] * len(CAUSES)
         bits[SILENCE] = abs(math.log2(min(max(chance, LEAST), 1)))
-        felt[SILENCE] = float(bits[SILENCE] * weight * settled(self._onsets))
+        felt[SILENCE] = float(bits[SILENCE] * weight * settled(self._onsets / FLOW_SETTLES_SLOWER) ** 2)
         frame = self._frame([], bits, felt, at, at)
         frame.cause, frame.why = "silence", reasons.of_silence(held, isinstance(silence, LastingSilence))
         return frame

@@ -21,7 +21,10 @@ def _of_harmony(pitches: list[int], expected: np.ndarray, key: int) -> str:
     chord, likeliest = exact_chord(pitches), int(LIKELY_CHORDS[(_SHAPES @ expected).argmax()])
     if chord is None:
         names = list(dict.fromkeys(engraved(class_name(pitch, key)) for pitch in pitches))
-        heard, fits = f"{', '.join(names[:-1])} and {names[-1]}", CHORD_TONES[likeliest, np.array(pitches) % 12].all()
+        heard, fits = (
+            f"{', '.join(names[:-1])} and {names[-1]}",
+            likeliest % 12 == pitches[0] % 12 or CHORD_TONES[likeliest, np.array(pitches) % 12].all(),
+        )
     else:
         heard, fits = _chord_words(chord, key), chord % 12 == likeliest % 12
     return heard if fits or not expected.any() else f"{heard}, where {_chord_words(likeliest, key)} was expected"
