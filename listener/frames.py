@@ -201,6 +201,8 @@ class Hello(Base, kw_only=True):
     settings: dict[str, Any]
     control: bool
     statuses: list[Status]
+    piece_began: float | None = None
+    """The time of the first note of the piece that is being played, if one is."""
 
 
 class Pong(Base, kw_only=True):

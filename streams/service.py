@@ -161,6 +161,7 @@ class Service:
             settings=msgspec.to_builtins(self.listener.settings),
             control=control,
             statuses=list(self._statuses.values()),
+            piece_began=self.hub.history.piece_began,
         )
 
     def standing(self) -> list[frames.Frame]:

@@ -64,6 +64,7 @@ async def test_latecomers_get_what_an_early_subscriber_got_while_the_music_goes_
                 heard[-1].append(json.loads(message))
         assert all(said[1:] == heard[0][1:] for said in heard) and pitches(heard[-1]) == TUNE * 40 + [60] * 20
         assert_unbroken(heard[-1])
+        assert heard[-1][0]["piece_began"] == live.frames("note")[0].time and "piece_began" not in heard[0][0]
 
 
 async def test_history_is_this_piece_alone_with_the_controls_in_force_and_heeds_the_filter():
@@ -81,14 +82,15 @@ async def test_history_is_this_piece_alone_with_the_controls_in_force_and_heeds_
             assert not pitches((await read_to_mark(live, plain))[1])
 
 
-async def test_past_the_cap_the_oldest_go(monkeypatch):
+async def test_past_the_cap_the_oldest_go_and_hello_still_says_when_the_piece_began(monkeypatch):
     monkeypatch.setattr(history, "MAX_HISTORY_BYTES", cap := 4 * history.BLOCK_BYTES)
     async with running() as live:
         play(live, TUNE * 30, end=False)
         async with live.connect("?history=1") as late:
-            _, said = await read_to_mark(live, late)
+            hello, said = await read_to_mark(live, late)
         assert cap / 2 < len(json.dumps(said, separators=",:")) < 1.05 * cap
         assert pitches(said) == (TUNE * 30)[-len(pitches(said)) :] and said[0]["type"] == "controls"
+        assert hello["piece_began"] == live.frames("note")[0].time
         assert_unbroken(said)
 
 
@@ -143,7 +145,7 @@ def test_a_bookmark_reads_every_message_once_whatever_happens_meanwhile(steps):
     assert read == written
 
 
-async def test_a_relay_keeps_what_it_has_heard(broker):
+async def test_a_relay_keeps_what_it_has_heard_and_knows_when_the_piece_began(broker):
     mqtt = Mqtt(url=broker.url)
     async with running(mqtt=mqtt) as live:
         await until(lambda: live.frames("status", source="mqtt", ok=True))
@@ -151,12 +153,12 @@ async def test_a_relay_keeps_what_it_has_heard(broker):
         relay = Relay(Broker(mqtt))
         site = server.Site(relay, None, Access(Config()))
         async with background(relay.run()), server.listen(site, "127.0.0.1", 0) as (address,):
-            await until(lambda: not relay.fault())
+            await until(lambda: not relay.fault() and relay.hub.history.piece_began)
             play(live, TUNE, end=False)
             await until(lambda: relay.counts["frames"] >= 4 * len(TUNE))
             async with connect(f"ws://{address}/ws?history=1", proxy=None) as late:
-                _, said = await read_to_mark(live, late)
-            assert pitches(said)[-10:] == TUNE
+                hello, said = await read_to_mark(live, late)
+            assert pitches(said)[-10:] == TUNE and hello["piece_began"] == live.frames("note")[0].time
             send(live, Reset())
             await until(lambda: relay.hub.history.piece_began is None)
             with pytest.raises(InvalidStatus, match="403"):

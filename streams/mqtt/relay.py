@@ -20,7 +20,7 @@ class Relay:
         self._hello: frames.Hello | None = None
         self._standing: dict[tuple[str | None, str], frames.Expect] = {}
         self._controls: frames.Controls | None = None
-        self._online, self._origin = False, 0.0
+        self._online, self._origin, self._reset_at = False, 0.0, 0.0
         self.counts = {"frames": 0}
 
     async def run(self) -> None:
@@ -34,8 +34,8 @@ class Relay:
 
     def hello(self, control: bool) -> frames.Hello:
         assert self._hello
-        now = self.now()
-        return msgspec.structs.replace(self._hello, time=now, at=now, control=False)
+        now, began = self.now(), self.hub.history.piece_began
+        return msgspec.structs.replace(self._hello, time=now, at=now, control=False, piece_began=began)
 
     def standing(self) -> list[frames.Frame]:
         return [*self._standing.values(), *filter(None, [self._controls])]
@@ -73,16 +73,26 @@ class Relay:
             self.hub.dismiss()
             self.hub.history.clear()
             self._standing.clear()
-            self._controls = None
+            self._controls, self._reset_at = None, 0.0
             # A retained greeting may be old, so the wall clock stands in until a frame comes.
             self._origin = time.perf_counter() - max(time.time() - hello.zero, hello.at)
         self._hello = hello
+        self._agree_on_piece(hello)
         told = self._controls
         for frame in standing:
             self._note(frame)
         if self._controls and self._controls is not told:  # It changed before we subscribed, so its frame passed us by.
             self.hub.queue(self._controls, msgspec.json.encode(self._controls))
             self.hub.send()
+
+    def _agree_on_piece(self, hello: frames.Hello) -> None:
+        """We may have come after the piece's first note, or have been away when the last piece ended."""
+        history, began = self.hub.history, hello.piece_began
+        if hello.at < self._reset_at or (began is None and hello.at < (history.piece_began or 0)):
+            return  # The frames are ahead of this greeting.
+        if history.piece_began is not None and (began is None or began > history.piece_began):
+            history.clear()
+        history.piece_began = began
 
     def _note(self, frame: frames.Frame) -> None:
         if isinstance(frame, frames.Expect):
@@ -93,6 +103,7 @@ class Relay:
             if self._controls is None or self._controls.seq < frame.seq:
                 self._controls = frame
         elif isinstance(frame, frames.Reset):
+            self._reset_at = frame.at
             self._standing = {address: known for address, known in self._standing.items() if known.voice == "melody"}
 
     def _forward(self, frame: frames.Frame, data: bytes) -> None:
