@@ -3,7 +3,9 @@
 import contextlib
 import gc
 from collections.abc import AsyncIterator
+from urllib.parse import quote
 
+from clients.desk import Archive
 from clients.options import announce_compiling, located, models_of
 from clients.terminal import PAGE, say
 from streams.assembly import Live, open_service
@@ -19,6 +21,7 @@ async def announced_service(config: Config, seed: Seed | None = None) -> AsyncIt
             learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
             learner = located(learners[0] if learners else "default", config)
             live = await stack.enter_async_context(open_service(models, config, page=PAGE, seed=seed, learner=learner))
+        Archive(live.memory).attend(live.desk)
         # What start-up made lives for ever. Frozen, it is never scanned, and collections stay too short to hear.
         gc.freeze()
         say(f"Listening with {', '.join(model.name for model in models)}.")
@@ -31,7 +34,7 @@ async def announced_service(config: Config, seed: Seed | None = None) -> AsyncIt
 
 
 def operators_page(live: Live) -> str:
-    return f"http://{live.address}/" + (f"#token={live.token}" if live.token else "")
+    return f"http://{live.address}/" + (f"#token={quote(live.token)}" if live.token else "")
 
 
 def _who_may_play(live: Live, config: Config) -> str:

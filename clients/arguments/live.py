@@ -112,14 +112,20 @@ def watch(parser: ArgumentParser) -> None:
 
 
 def export(parser: ArgumentParser) -> None:
-    parser.add_argument("performance", nargs="?", metavar="NUMBER|last")
+    parser.add_argument(
+        "performances", nargs="*", metavar="WHICH", help="numbers, a range such as 3-7, last, today, or a YYYY-MM-DD"
+    )
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="a .mid, .csv, .jsonl or .html file (default: CSV on standard output)"
     )
     parser.add_argument("--format", choices=["midi", "csv", "jsonl", "html"], help="default: by the file's name")
+    parser.add_argument(
+        "--beside", metavar="NUMBER", help="in the report, set it beside another, such as its rehearsal"
+    )
+    parser.add_argument("--sounds", action="store_true", help="in CSV or JSON Lines, add every note's sound frames")
     parser.add_argument("--delete", action="store_true", help="delete its recording, after saving it if asked to")
     parser.add_argument("--forget", action="store_true", help="delete it, and all that was learnt from it")
-    parser.add_argument("--all", action="store_true", help="list the recordings of a stray note or two as well")
+    parser.add_argument("--all", action="store_true", help="include the recordings of a stray note or two")
     _add_state(parser)
 
 

@@ -1,13 +1,15 @@
 import argparse
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 from clients.options import config_of
 from listener.errors import InputError
 from streams.disk import write_whole
 from streams.state import exports, forgetting, recordings, state_folder
-from streams.state.journal import Performance, opened
+from streams.state.journal import Journal, Performance, opened
+from streams.state.selection import selected
 
 FORMATS = {".mid": "midi", ".midi": "midi", ".csv": "csv", ".jsonl": "jsonl", ".html": "html", ".htm": "html"}
 
@@ -25,7 +27,7 @@ def _list(folder: Path, with_strays: bool) -> None:
     for performance in shown:
         print(f"{performance.id:>5}  {_summary(performance)}")
     if shown:
-        print("Export one with `listener export NUMBER -o FILE.mid`, or .csv or .html.")
+        print("Export one with `listener export NUMBER -o FILE.mid`, or .csv or .html; several as in `3-7` or `today`.")
     if strays := len(performances) - len(shown):
         print(f"Recordings of a stray note or two are left out ({strays}); --all lists them.")
     if not performances:
@@ -34,15 +36,38 @@ def _list(folder: Path, with_strays: bool) -> None:
         print(f"Earlier performances are in {damaged}, which is damaged; SQLite's .recover may save them.")
 
 
-def _exported(recording: recordings.Recording, options: argparse.Namespace) -> bytes:
-    form = options.format or (FORMATS.get(Path(options.output).suffix.lower()) if options.output else "csv")
+def _form(options: argparse.Namespace) -> str:
+    usual = "html" if options.beside else "csv"
+    form = options.format or (FORMATS.get(Path(options.output).suffix.lower()) if options.output else usual)
     if form is None:
         raise InputError(f"{options.output}: end the name in .mid, .csv, .jsonl or .html, or give --format")
-    if form in exports.FORMS:
-        return exports.FORMS[form](recording)
-    from clients.report import report
+    return form
 
-    return report(_summary(recording.performance), recording).encode()
+
+def _told_apart(chosen: list[Performance]) -> list[Performance]:
+    """A table's `piece` is the title, which two performances may share."""
+    uses = Counter(past.title for past in chosen)
+    return [
+        past._replace(title=f"{past.title} (no. {past.id})") if past.title and uses[past.title] > 1 else past
+        for past in chosen
+    ]
+
+
+def _exported(journal: Journal, chosen: list[Performance], options: argparse.Namespace) -> bytes:
+    form, heard = _form(options), (recordings.read(journal, past) for past in _told_apart(chosen))
+    if options.beside and (form != "html" or len(chosen) > 1):
+        raise InputError("--beside sets one performance beside another, in an .html report")
+    if form == "midi" and len(chosen) > 1:
+        raise InputError(f"a MIDI file holds one performance, and {len(chosen)} were named")
+    if form == "midi":
+        return exports.as_midi(next(heard))
+    if form != "html":
+        return (exports.as_csv if form == "csv" else exports.as_json_lines)(heard, options.sounds)
+    from clients.report import report, report_beside
+
+    if options.beside:
+        return report_beside(next(heard), recordings.read(journal, recordings.find(journal, options.beside))).encode()
+    return report(heard, len(chosen)).encode()
 
 
 def _save(data: bytes, output: str | None) -> None:
@@ -97,15 +122,17 @@ def _forget(folder: Path, number: int) -> str:
 def run(options: argparse.Namespace) -> None:
     folder = state_folder(config_of(options).state)
     remove = _forget if options.forget else _delete if options.delete else None
-    saving = options.output or options.format or not remove
-    if options.performance is None:
-        if remove or options.output:
-            raise InputError("say which performance, by its number or as last; `listener export` lists them")
+    names = options.performances
+    if not names and not (remove or options.output or options.beside):
         _list(folder, options.all)
-    elif saving:
-        recording = recordings.load(folder, options.performance)
-        _save(_exported(recording, options), options.output)
+    elif remove and not (len(names) == 1 and (names[0].isdigit() or names[0].lower() == "last")):
+        raise InputError("say which performance, one at a time, by its number or as last; `listener export` lists them")
+    elif remove and not (options.output or options.format):
+        print(remove(folder, _number_to_delete(folder, names[0])))
+    else:
+        with opened(folder) as journal:
+            chosen = selected(journal, names, options.all)
+            data = _exported(journal, chosen, options)
+        _save(data, options.output)
         if remove:  # Standard output may be the export itself.
-            print(remove(folder, recording.performance.id), file=sys.stdout if options.output else sys.stderr)
-    elif remove:
-        print(remove(folder, _number_to_delete(folder, options.performance)))
+            print(remove(folder, chosen[0].id), file=sys.stdout if options.output else sys.stderr)

@@ -1,14 +1,14 @@
-"""A past performance as a file. Every form has the same clock, which reads 0 at the first note."""
+"""Past performances as a file. In every form, each has its own clock, which reads 0 at its first note."""
 
 import io
-from collections.abc import Callable
+from collections.abc import Iterable
 
 import msgspec
 
 from listener import frames
 from streams import tables
 from streams.files.midi_writer import write_midi
-from streams.state.recordings import RECORDED, Recording, key_presses, piece_frames
+from streams.state.recordings import RECORDED, Recording, key_presses, piece_frames, with_sounds
 
 TABULATED = [kind for kind in RECORDED if kind is not frames.Controls]
 
@@ -19,14 +19,16 @@ def as_midi(recording: Recording) -> bytes:
     return out.getvalue()
 
 
-def as_csv(recording: Recording) -> bytes:
+def _frames(recordings: Iterable[Recording], sounds: bool) -> Iterable[frames.Frame]:
+    return (frame for recording in recordings for frame in (with_sounds if sounds else piece_frames)(recording))
+
+
+def as_csv(recordings: Iterable[Recording], sounds: bool = False) -> bytes:
     out = io.StringIO()
-    tables.write_frames(out, (frame for frame in piece_frames(recording) if type(frame) in TABULATED), TABULATED)
+    kinds: list[type[frames.Base]] = [*TABULATED, frames.Sound] if sounds else TABULATED
+    tables.write_frames(out, (frame for frame in _frames(recordings, sounds) if type(frame) in kinds), kinds)
     return out.getvalue().encode()
 
 
-def as_json_lines(recording: Recording) -> bytes:
-    return msgspec.json.Encoder().encode_lines(piece_frames(recording))
-
-
-FORMS: dict[str, Callable[[Recording], bytes]] = {"midi": as_midi, "csv": as_csv, "jsonl": as_json_lines}
+def as_json_lines(recordings: Iterable[Recording], sounds: bool = False) -> bytes:
+    return msgspec.json.Encoder().encode_lines(_frames(recordings, sounds))

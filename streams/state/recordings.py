@@ -1,5 +1,7 @@
 """Past performances, read back from the journal. This can be done beside a running service, from any thread."""
 
+import heapq
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +20,7 @@ UNRECORDED = (frames.Hello, frames.Pong, frames.Expect, frames.Sound, frames.Sta
 RECORDED = tuple(kind for kind in frames.TYPES.values() if kind not in UNRECORDED)
 """The frames that are journalled and exported. A new type is among them unless it is named above."""
 TIMES = ("time", "at", "since")
+KEYBOARD_SETTINGS = ("pedal", "drum_channels", "mpe")
 STRAY_NOTES = 2
 
 Pedal = tuple[str, int, int]
@@ -83,20 +86,39 @@ def piece_frames(recording: Recording) -> Iterator[frames.Frame]:
             name: max(round(getattr(frame, name) - performance.start, 6), 0.0) for name in TIMES if hasattr(frame, name)
         }
         if isinstance(frame, frames.Hello):
-            changes["zero"] = frame.zero + performance.start
+            changes |= {"zero": frame.zero + performance.start, "piece_began": None}
         yield msgspec.structs.replace(frame, piece=piece, **changes)
 
 
 def key_presses(recording: Recording) -> Iterator[tuple[float, events.Note | events.Control]]:
     """From the first note on, with stated chords as notes, and a release for each note that never had one."""
+    for time, played in _played_again(recording, Settings(pedal=False)):
+        yield time, _note_of(played) if isinstance(played, Sound) else played
+
+
+def with_sounds(recording: Recording) -> list[frames.Frame]:
+    """`piece_frames`, and among them the `sound` frames, which are not kept but made again from the events."""
+    said = list(piece_frames(recording))
+    told = next((frame.settings for frame in said if isinstance(frame, frames.Hello)), {})
+    settings = msgspec.convert({name: told[name] for name in KEYBOARD_SETTINGS if name in told}, Settings)
+    ended = next((frame.time for frame in said if isinstance(frame, frames.Reset)), math.inf)
+    sounds: list[frames.Frame] = []
+    for time, sound in _played_again(recording, settings):
+        if isinstance(sound, Sound):
+            time = round(min(time, ended), 6)
+            sounds.append(frames.Sound(seq=len(sounds), time=time, at=time, piece=said[0].piece, **sound._asdict()))
+    return [*said[:1], *heapq.merge(sounds, said[1:], key=lambda frame: frame.at)]
+
+
+def _played_again(recording: Recording, settings: Settings) -> Iterator[tuple[float, Sound | events.Control]]:
     start = latest = recording.performance.start
-    keyboard, pedals = Keyboard(Settings(pedal=False)), set[Pedal]()
+    keyboard, pedals = Keyboard(settings), set[Pedal]()
     for time, event in [*recording.events, (recording.performance.end + 0.5, events.Panic())]:
         time = latest = max(time, latest)
         for due in falling_due(lambda: keyboard.expiry, time):
-            yield from ((due - start, _note_of(sound)) for sound in list(keyboard.expire(due)))
+            yield from ((due - start, sound) for sound in list(keyboard.expire(due)))
         yield from ((time - start, control) for control in _controls(event, pedals))
-        yield from ((time - start, _note_of(sound)) for sound in keyboard.hear(event, time))
+        yield from ((time - start, sound) for sound in keyboard.hear(event, time))
 
 
 def _note_of(sound: Sound) -> events.Note:
