@@ -1,20 +1,58 @@
-// Text only ever enters the page through textContent, so names from users and devices stay text.
+// Text only ever enters the page as text nodes, so names from users and devices stay text.
 
 export const byId = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-export function setText(/** @type {string} */ id, /** @type {string} */ text) {
-  if (byId(id).textContent !== text) byId(id).textContent = text;
+/** @param {Element | string} place An element, or its id. @param {string} text */
+export function setText(place, text) {
+  const node = typeof place === "string" ? byId(place) : place;
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
  * @param {...(Node | string)} children
+ * @returns {HTMLElementTagNameMap[Tag]}
  */
-export function element(tag, ...children) {
-  const made = document.createElement(tag);
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+/** @param {string} label @param {() => void} onclick */
+export const button = (label, onclick) => element("button", { type: "button", onclick }, label);
+
+/** @param {...(Node | string)} children */
+export const row = (...children) => element("div", { className: "row" }, ...children);
+
+/**
+ * Keeps one child for each item. A child whose item stays is left alone, so it keeps its focus.
+ * @template Item
+ * @template {HTMLElement} Child
+ */
+export class List {
+  /** @type {Map<Item, Child>} */ children = new Map();
+
+  /** @param {HTMLElement} parent @param {(item: Item) => Child} make */
+  constructor(parent, make) {
+    this.parent = parent;
+    this.make = make;
+  }
+
+  show(/** @type {Item[]} */ items) {
+    const wanted = new Map(items.map((item) => [item, this.children.get(item) ?? this.make(item)]));
+    for (const [item, child] of this.children) if (!wanted.has(item)) child.remove();
+    for (const [index, child] of [...wanted.values()].entries()) {
+      if (this.parent.children[index] !== child) this.parent.insertBefore(child, this.parent.children[index] ?? null);
+    }
+    this.children = wanted;
+  }
+
+  get focused() {
+    return [...this.children].find(([, child]) => child.contains(document.activeElement))?.[0];
+  }
 }
 
 /** A canvas that keeps its pixels in step with its size on screen. */
@@ -39,3 +77,7 @@ export class Surface {
     return this.pen;
   }
 }
+
+/** Whether a key press is meant for a field of text. */
+export const isWriting = (/** @type {Event} */ { target }) =>
+  target instanceof HTMLInputElement && target.type === "text";

@@ -1,70 +1,50 @@
-// What the page remembers. Frames land here as they arrive and are drawn later, so a hidden tab builds no backlog.
+// The frames of one stream or recording, sorted for looking up by time. They land here as they arrive and are drawn
+// later, so a hidden tab builds no backlog.
 
-/** @import { Beat, Chord, Expect, Frame, Note } from "./frames" */
-/** @typedef {{ time: number, end: number, pitch: number, channel: number }} Bar */
-/** @typedef {{ pitch: number, probability: number }} Guess */
-/** @typedef {Note & { guesses: Guess[] }} Answer */
-/** @typedef {{ time: number, kind: string, label: string }} Mark */
+/** @import { Controls, Frame, Hello, Moment, Sound } from "./frames" */
+/** @typedef {{ time: number, end: number, pitch: number, channel: number, velocity: number }} Bar */
+/** @typedef {{ time: number, end: number, title: string | null }} Piece From its first note until it was ended. */
+/** @typedef {{ time: number, end: number }} Span */
+import { Opinions } from "./opinions.js";
+import { after, insert } from "./series.js";
+import { NOTABLE } from "./words.js";
 
-const KEPT = 6000;
-const MOMENTS = 6;
-const SETTLING_NOTES = 4;
-
-/** @template T @param {T[]} list @param {T} item */
-function keep(list, item) {
-  if (list.push(item) > KEPT) list.splice(0, KEPT / 10);
-}
-
-/** The index of the first item after this time. */
-export function after(/** @type {{ time: number }[]} */ list, /** @type {number} */ time) {
-  let [low, high] = [0, list.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (list[middle].time <= time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** @template {{ time: number }} T @param {T[]} list @param {number} from @param {number} to */
-export const between = (list, from, to) => list.slice(after(list, from), after(list, to));
-
-/** @template {{ time: number }} T @param {T[]} list @param {number} time @returns {T | undefined} */
-export const latest = (list, time) => list[after(list, time) - 1];
-
-/** @returns {Guess[]} */
-export function likeliest(/** @type {number[]} */ probabilities) {
-  const least = Math.max(...probabilities) / 20;
-  const guesses = probabilities.flatMap((probability, pitch) => (probability >= least ? [{ pitch, probability }] : []));
-  return guesses.sort((a, b) => b.probability - a.probability).slice(0, 3);
-}
-
-/** What one listener has said. */
-export class Opinions {
-  /** @type {Answer[]} */ notes = [];
-  /** @type {Beat[]} */ beats = [];
-  /** @type {Chord[]} */ chords = [];
-  /** @type {Answer[]} */ moments = [];
-  /** @type {Expect | undefined} */ expectation;
-  /** @type {Guess[]} */ guesses = [];
-  heardInPiece = 0;
-
-  answer(/** @type {Note} */ note) {
-    const answer = { ...note, guesses: this.guesses };
-    keep(this.notes, answer);
-    // The first notes of any piece are a surprise, and say nothing about it.
-    if (++this.heardInPiece > SETTLING_NOTES && note.ic > (this.moments[MOMENTS - 1]?.ic ?? 0)) {
-      this.moments = [...this.moments, answer].sort((a, b) => b.ic - a.ic).slice(0, MOMENTS);
-    }
-  }
-}
+/** About an hour of dense piano music, with one listener. */
+const KEPT_FRAMES = 300_000;
+const OPEN = Number.POSITIVE_INFINITY;
+/** A gap in one of these is a gap in the music. */
+const COUNTED = ["sound", "note", "expect", "moment"];
 
 export class History {
+  /** @type {Piece[]} */ pieces = [];
   /** @type {Bar[]} */ bars = [];
-  /** @type {Mark[]} */ marks = [];
   /** @type {Set<Bar>} */ sounding = new Set();
+  /** @type {Moment[]} */ moments = [];
+  /** @type {Moment[]} Those that are worth listing. */ notable = [];
+  /** @type {{ time: number, label: string }[]} */ triggers = [];
+  /** @type {Span[]} Where frames were missed. */ gaps = [];
   /** @type {Map<string, Opinions>} */ listeners = new Map();
-  version = 0;
+  /** @type {Hello | undefined} */ hello;
+  /** @type {Controls | undefined} */ controls;
+  /** When the latest frame was decided. */ end = 0;
+
+  /** @type {Map<string, number>} */ #numbers = new Map();
+  /** @type {Span} The longest wait for a frame since the last sound. */ #lull = { time: 0, end: 0 };
+  #count = 0;
+
+  constructor(capacity = KEPT_FRAMES) {
+    this.capacity = capacity;
+  }
+
+  /** The earliest time at which there is something to see. */
+  get start() {
+    return this.bars[0]?.time ?? this.end;
+  }
+
+  get openPiece() {
+    const piece = this.pieces.at(-1);
+    return piece?.end === OPEN ? piece : undefined;
+  }
 
   of(/** @type {string | null | undefined} */ name) {
     const opinions = this.listeners.get(name ?? "") ?? new Opinions();
@@ -72,38 +52,101 @@ export class History {
     return opinions;
   }
 
-  /** Releases may have been missed. */
-  letGo(/** @type {number} */ time) {
-    for (const bar of this.sounding) bar.end = time;
-    this.sounding.clear();
+  add(/** @type {Frame} */ frame) {
+    if (frame.type === "hello") {
+      this.hello = frame;
+      return;
+    }
+    this.#watchForGap(frame);
+    if (frame.type === "note" || (frame.type === "sound" && frame.velocity)) this.#ensurePiece(frame.time);
+    this.#file(frame);
+    if (++this.#count > this.capacity) this.#forgetOldest();
   }
 
-  add(/** @type {Frame} */ frame) {
-    this.version++;
-    if (frame.type === "sound" && !frame.drum) {
-      const { time, pitch, channel } = frame;
-      const held = [...this.sounding].find((bar) => bar.pitch === pitch && bar.channel === channel);
-      if (held) {
-        held.end = time;
-        this.sounding.delete(held);
-      }
-      if (frame.velocity) {
-        const bar = { time, end: Number.POSITIVE_INFINITY, pitch, channel };
-        keep(this.bars, bar);
-        this.sounding.add(bar);
-      }
-    } else if (frame.type === "expect" && frame.voice === "melody") {
-      Object.assign(this.of(frame.listener), { expectation: frame, guesses: likeliest(frame.pitch) });
-    } else if (frame.type === "note" && frame.voice === "melody") {
-      this.of(frame.listener).answer(frame);
-    } else if (frame.type === "beat") {
-      keep(this.of(frame.listener).beats, frame);
-    } else if (frame.type === "chord") {
-      keep(this.of(frame.listener).chords, frame);
-    } else if (frame.type === "silence" || frame.type === "trigger" || frame.type === "reset") {
-      const label = frame.type === "trigger" ? `▲ ${frame.name}` : frame.type === "reset" ? "new piece" : "silence";
-      keep(this.marks, { time: frame.at, kind: frame.type, label });
-      if (frame.type === "reset") for (const opinions of this.listeners.values()) opinions.heardInPiece = 0;
+  #file(/** @type {Frame} */ frame) {
+    if (frame.type === "sound") this.#addSound(frame);
+    else if (frame.type === "moment") this.#addMoment(frame);
+    else if (frame.type === "reset") this.#endPiece(frame.time);
+    else if (frame.type === "trigger") insert(this.triggers, { time: frame.time, label: frame.name });
+    else if (frame.type === "expect" || frame.type === "note" || frame.type === "beat" || frame.type === "chord")
+      this.of(frame.listener).add(frame);
+    else if (frame.type === "controls") {
+      this.controls = frame;
+      if (this.openPiece) this.openPiece.title = frame.title;
     }
+  }
+
+  /** The service says when the piece began, since its first note may be older than the frames that we were sent. */
+  #ensurePiece(/** @type {number} */ time) {
+    const began = this.hello?.piece_began ?? OPEN;
+    const untold = began <= time && began > (this.pieces.at(-1)?.time ?? -1);
+    if (this.openPiece && !untold) return;
+    if (this.openPiece) this.openPiece.end = began;
+    this.pieces.push({ time: untold ? began : time, end: OPEN, title: this.controls?.title ?? null });
+  }
+
+  #endPiece(/** @type {number} */ time) {
+    if (this.sounding.size) this.#markGap(); // A piece releases every note before it ends.
+    if (this.openPiece) this.openPiece.end = time;
+  }
+
+  #addSound(/** @type {Sound} */ { time, pitch, channel, velocity, drum }) {
+    this.#lull = { time, end: time };
+    if (drum) return;
+    if (velocity) {
+      const bar = { time, end: OPEN, pitch, channel, velocity };
+      insert(this.bars, bar);
+      this.sounding.add(bar);
+    } else {
+      const held = [...this.sounding].find((bar) => bar.pitch === pitch && bar.channel === channel);
+      if (held) this.#release(held, time);
+    }
+  }
+
+  #release(/** @type {Bar} */ bar, /** @type {number} */ time) {
+    bar.end = time;
+    this.sounding.delete(bar);
+  }
+
+  #addMoment(/** @type {Moment} */ moment) {
+    const before = this.moments.at(-1);
+    insert(this.moments, moment);
+    if (moment.surprise < NOTABLE) return;
+    // A silence that goes on has two moments, and is listed once.
+    if (moment.cause === "silence" && before?.cause === "silence" && before === this.notable.at(-1)) {
+      if (before.surprise >= moment.surprise) return;
+      this.notable.pop();
+    }
+    insert(this.notable, moment);
+  }
+
+  #watchForGap(/** @type {Frame} */ frame) {
+    if (this.end && frame.at - this.end > this.#lull.end - this.#lull.time)
+      this.#lull = { time: this.end, end: frame.at };
+    this.end = Math.max(this.end, frame.at);
+    if (!COUNTED.includes(frame.type)) return;
+    const stream = `${frame.type} ${frame.listener}`;
+    const last = this.#numbers.get(stream) ?? frame.seq;
+    // The standing expectations that greet a newcomer need not follow one another.
+    if (frame.seq > last + 1 && this.bars.length) this.#markGap();
+    this.#numbers.set(stream, Math.max(last, frame.seq));
+  }
+
+  /** Releases may have been missed too, so no note is drawn across it. */
+  #markGap() {
+    insert(this.gaps, this.#lull);
+    for (const bar of this.sounding) this.#release(bar, this.#lull.time);
+    this.#numbers.clear();
+  }
+
+  /** Everything before one time goes together, so that what is left is whole. */
+  #forgetOldest() {
+    const opinions = [...this.listeners.values()].flatMap(({ lists }) => lists);
+    const lists = [this.bars, this.moments, this.notable, this.triggers, this.gaps, ...opinions];
+    const longest = lists.reduce((a, b) => (b.length > a.length ? b : a));
+    const cut = longest[longest.length >> 2]?.time ?? 0;
+    for (const list of lists) list.splice(0, after(list, cut));
+    this.pieces = this.pieces.filter((piece) => piece.end > cut);
+    this.#count *= 0.75;
   }
 }

@@ -1,53 +1,68 @@
-// Names, words and colours for the listener's numbers.
+// The page's words for the listener's numbers. The guide in index.html explains them, and the report uses the same.
 
-export const PITCH_CLASSES = ["C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B"];
-export const INK = {
-  text: "#eef1fa",
-  quiet: "#9aa5c4",
-  rule: "#242c47",
-  dim: "#39446b",
-  glow: "#7fe3ff",
-  harmony: "#ff9d7a",
-};
+/** @import { Key, Moment } from "./frames" */
+/** @import { Answer, Guess } from "./opinions.js" */
+import { noteName } from "./spelling.js";
 
-// Blue to yellow, growing lighter all the way, so that it reads with any colour vision.
-const RAMP = [
-  [0, 52, 104, 226],
-  [0.55, 92, 150, 255],
-  [0.8, 205, 200, 200],
-  [0.93, 255, 216, 77],
-  [1, 255, 236, 130],
-];
-const SHADES = Array.from({ length: 101 }, (_, step) => {
-  const upper = Math.max(
-    1,
-    RAMP.findIndex(([stop]) => stop >= step / 100),
-  );
-  const [from, to] = [RAMP[upper - 1], RAMP[upper]];
-  const share = (step / 100 - from[0]) / (to[0] - from[0]);
-  return `rgb(${[1, 2, 3].map((part) => Math.round(from[part] + share * (to[part] - from[part])))})`;
-});
-
-export const shade = (/** @type {number} */ surprise) => SHADES[Math.round(100 * surprise)];
-export const noteName = (/** @type {number} */ pitch) => PITCH_CLASSES[pitch % 12] + (Math.floor(pitch / 12) - 1);
-export const isBlack = (/** @type {number} */ pitch) => PITCH_CLASSES[pitch % 12].length > 1;
-export const clock = (/** @type {number} */ seconds) =>
-  `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
-
-export function percent(/** @type {number} */ probability) {
-  return probability >= 0.01
-    ? `${Math.round(100 * probability)}%`
-    : `1 in ${Number((1 / probability).toPrecision(2)).toLocaleString("en")}`;
-}
-
-export function verdict(/** @type {number} */ surprise) {
-  if (surprise < 0.5) return "as expected";
-  if (surprise < 0.8) return "plausible";
-  return surprise < 0.93 ? "unexpected" : "a surprise!";
-}
+/** From this surprise up, a moment is listed and labelled. */
+export const NOTABLE = 0.97;
+export const DOUBTFUL = 0.6;
+const RAREST_TOLD = 1e6;
 
 export const STATES = {
-  specific: "Specific: it expected one chord.",
-  ambiguous: "Ambiguous: it was torn between chords.",
-  vague: "Vague: it had no strong expectation.",
+  specific: "It expected one chord on this beat.",
+  ambiguous: "It was torn between chords on this beat.",
+  vague: "It had no strong expectation on this beat.",
 };
+
+export function clock(/** @type {number} */ seconds) {
+  const whole = Math.floor(Math.max(seconds, 0));
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}
+
+export function oneIn(/** @type {number} */ share) {
+  if (share * RAREST_TOLD <= 1) return "1 in a million or more";
+  return `1 in ${Math.round(Number((1 / share).toPrecision(2))).toLocaleString("en")}`;
+}
+
+export const percent = (/** @type {number} */ probability) =>
+  probability >= 0.01 ? `${Math.min(Math.round(100 * probability), 99)}%` : oneIn(probability);
+
+/** How rare so high a surprise is. */
+export const rareness = (/** @type {number} */ surprise) => (surprise < 0.5 ? "common" : oneIn(1 - surprise));
+
+export function momentVerdict(/** @type {Moment} */ { surprise }) {
+  if (surprise < 0.8) return "No surprise";
+  if (surprise < NOTABLE) return "A little unusual";
+  return surprise < 0.999 ? "A surprise" : "A great surprise";
+}
+
+/** The service's own reason, or else what was played. */
+export function momentWords(/** @type {Moment} */ { why, pitches }, /** @type {Key} */ key) {
+  return why ?? `Played: ${pitches.map((pitch) => noteName(pitch, key)).join(" ") || "drums"}`;
+}
+
+export const placeInScore = (/** @type {Moment} */ { bar }) => (typeof bar === "number" ? `bar ${bar}` : "");
+
+export const chanceOf = (/** @type {Answer} */ note) => 2 ** -note.ic;
+
+export const isDoubtful = (/** @type {Answer} */ note) => (note.confidence ?? 1) < DOUBTFUL;
+
+/** It rests on the chance that is printed beside it, so the two cannot disagree. */
+export function noteVerdict(/** @type {Answer} */ note) {
+  const chance = chanceOf(note);
+  if (chance >= 0.3) return "expected";
+  if (chance >= 0.1) return "likely enough";
+  return chance >= 0.02 ? "unlikely" : "very unlikely";
+}
+
+export const guessWords = (/** @type {Guess} */ { pitch, probability }, /** @type {Key} */ key) =>
+  `${noteName(pitch, key)} ${percent(probability)}`;
+
+export function noteDetail(/** @type {Answer} */ note, /** @type {Key} */ key) {
+  const [best] = note.guesses;
+  const sentences = [`Chance ${percent(chanceOf(note))}.`];
+  if (best) sentences.push(best.pitch === note.pitch ? "Its first guess." : `First guess: ${guessWords(best, key)}.`);
+  if (isDoubtful(note)) sentences.push("This may not be the melody.");
+  return sentences.join(" ");
+}

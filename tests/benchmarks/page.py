@@ -21,7 +21,7 @@ TIMED = """
   });
 """
 FEED = """async ([text, minutes]) => {
-  const { receive, draw } = await import("./main.js");
+  const [{ receive }, { draw }] = await Promise.all([import("./link.js"), import("./main.js")]);
   for (const minute of minutes) {
     for (const frame of JSON.parse(text)) receive({ ...frame, time: frame.time + 60 * minute, at: frame.at + 60 * minute });
     draw(performance.now());

@@ -1,0 +1,28 @@
+// Requests to the service's desk, which answers only those who have control.
+
+import { address } from "../address.js";
+
+/**
+ * Each has a connection of its own, so a long download holds up nothing. A refusal is thrown, with the service's words.
+ * @param {object} request
+ * @returns {Promise<{ result: any, file: Blob }>}
+ */
+export function ask(request) {
+  const url = new URL("../desk", import.meta.url);
+  url.protocol = url.protocol.replace("http", "ws");
+  if (address.token) url.searchParams.set("token", address.token);
+  return new Promise((resolve, reject) => {
+    const socket = new WebSocket(url);
+    /** @type {Blob[]} */
+    const parts = [];
+    socket.onopen = () => socket.send(JSON.stringify(request));
+    socket.onclose = () => reject(new Error("the connection to the service was lost"));
+    socket.onmessage = ({ data }) => {
+      if (data instanceof Blob) return parts.push(data);
+      const { result, error } = JSON.parse(data);
+      if (error === undefined) resolve({ result, file: new Blob(parts) });
+      else reject(new Error(error));
+      socket.close();
+    };
+  });
+}

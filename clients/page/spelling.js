@@ -1,0 +1,41 @@
+// Notes and chords spelt in their key, by the rule in listener/spelling.py. A test holds the two equal.
+
+/** @import { Key } from "./frames" */
+
+const FIFTHS = "FCGDAEB";
+// Places on the line of fifths, where C is 0.
+const [FLATTEST, SHARPEST] = [-7, 11];
+const FLATTEST_TONICS = { major: -5, minor: -3 };
+const FLATTEST_DEGREE = -5;
+
+const modulo = (/** @type {number} */ number, /** @type {number} */ base) => ((number % base) + base) % base;
+const placeOf = (/** @type {number} */ pitch, /** @type {number} */ flattest) =>
+  flattest + modulo(7 * pitch - flattest, 12);
+
+function spelling(/** @type {number} */ pitch, /** @type {Key} */ key) {
+  const tonic = placeOf(key.tonic, FLATTEST_TONICS[key.mode]);
+  const place = placeOf(pitch, Math.min(Math.max(tonic + FLATTEST_DEGREE, FLATTEST), SHARPEST - 11));
+  return { letter: FIFTHS[modulo(place + 1, 7)], alteration: Math.floor((place + 1) / 7) };
+}
+
+export function className(/** @type {number} */ pitch, /** @type {Key} */ key) {
+  const { letter, alteration } = spelling(pitch, key);
+  return letter + ["♭", "", "♯"][alteration + 1];
+}
+
+export const noteName = (/** @type {number} */ pitch, /** @type {Key} */ key) =>
+  className(pitch, key) + (Math.floor((pitch - spelling(pitch, key).alteration) / 12) - 1);
+
+export const keyName = (/** @type {Key} */ key) => `${className(key.tonic, key)} ${key.mode}`;
+
+/** A numeral or a chord's symbol, with the signs that musicians read. */
+export const engraved = (/** @type {string} */ name) => name.replaceAll("#", "♯").replaceAll("b", "♭");
+
+/** The root is spelt again, since older recordings did not spell it in its key. */
+export const chordName = (/** @type {{ root: number, name: string }} */ { root, name }, /** @type {Key} */ key) =>
+  className(root, key) + engraved(name.replace(/^[A-G][#b]?/, ""));
+
+export const isBlack = (/** @type {number} */ pitch) => [1, 3, 6, 8, 10].includes(pitch % 12);
+
+/** @type {Key} For names that belong to no piece. */
+export const C_MAJOR = { tonic: 0, mode: "major" };
