@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
-from listener.surprise import rarity
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
@@ -14,6 +13,7 @@ from matplotlib.ticker import MultipleLocator
 from clients import words
 from clients.plots import COLOURS, figure
 from listener import frames
+from listener.surprise import rarity
 from listener.theory import note_name
 
 FULL_RARITY = 11

@@ -8,12 +8,12 @@ import statistics
 import time
 from collections.abc import Iterable, Sequence
 
-from listener.spelling import class_name, engraved, pitch_name
 from matplotlib.figure import Figure
 
 from clients import comparison, words
 from clients.performance_plot import melodies_of, of_kind, performance
 from listener import events, frames
+from listener.spelling import class_name, engraved, pitch_name
 from streams.state.journal import Performance
 from streams.state.recordings import Recording, with_sounds
 

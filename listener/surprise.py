@@ -39,6 +39,14 @@ class Scale(NamedTuple):
             halvings = below + max(felt - bits[below], 0) / (bits[below + 1] - bits[below])
         return 1 - 2 ** -min(halvings, RAREST)
 
+    def felt(self, surprise: float) -> float:
+        """The inverse of `surprise`."""
+        bits, halvings = self.bits, rarity(surprise)
+        if halvings >= len(bits) - 1:
+            return bits[-1] + (halvings - len(bits) + 1) * (bits[-1] - bits[-4]) / 3
+        below = int(halvings)
+        return bits[below] + (halvings - below) * (bits[below + 1] - bits[below])
 
-NOTES = Scale((0.0, 0.9, 2.2, 3.4, 4.6, 5.7, 6.8, 7.9, 9.0, 10.1, 11.2))
-MOMENTS = Scale((0.0, 1.5, 3.0, 4.6, 6.2, 7.7, 9.0, 10.4, 11.7, 13.0, 14.3))
+
+NOTES = Scale((0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0, 10.0))
+MOMENTS = Scale((0.0, 1.0, 2.17, 3.85, 5.48, 7.23, 9.21, 11.0, 13.06, 15.01, 16.91))

@@ -15,8 +15,8 @@ from listener.surprise import rarity
 
 FAR_RARER = 2.0
 """In halvings: a surprise four times as rare as another is far larger."""
-LOWEST_FLOOR, FLOOR_SHARE = 0.9, 0.005
-"""For each cue a minute, a rate's floor lets through this share of ordinary music: a little more than the rate needs."""
+LOWEST_FLOOR, FLOOR_SHARE = 0.9, 0.01
+"""For each cue a minute, a rate's floor lets through this share of ordinary music: enough for 100 onsets a minute."""
 RIVAL_WINDOWS, MOST_RIVALS = 3, 2000
 
 

@@ -6,25 +6,28 @@ const FIFTHS = "FCGDAEB";
 // Places on the line of fifths, where C is 0.
 const [FLATTEST, SHARPEST] = [-7, 11];
 const FLATTEST_TONICS = { major: -5, minor: -3 };
-const FLATTEST_DEGREE = -5;
+// From the tonic. Roots reach to the Neapolitan, but in a major key a lone chromatic note more often leads upwards.
+const FLATTEST_ROOT = -5;
+const FLATTEST_NOTES = { major: -3, minor: -5 };
 
 const modulo = (/** @type {number} */ number, /** @type {number} */ base) => ((number % base) + base) % base;
 const placeOf = (/** @type {number} */ pitch, /** @type {number} */ flattest) =>
   flattest + modulo(7 * pitch - flattest, 12);
 
-function spelling(/** @type {number} */ pitch, /** @type {Key} */ key) {
+function spelling(/** @type {number} */ pitch, /** @type {Key} */ key, /** @type {number} */ flattest) {
   const tonic = placeOf(key.tonic, FLATTEST_TONICS[key.mode]);
-  const place = placeOf(pitch, Math.min(Math.max(tonic + FLATTEST_DEGREE, FLATTEST), SHARPEST - 11));
-  return { letter: FIFTHS[modulo(place + 1, 7)], alteration: Math.floor((place + 1) / 7) };
+  const place = placeOf(pitch, Math.min(Math.max(tonic + flattest, FLATTEST), SHARPEST - 11));
+  const alteration = Math.floor((place + 1) / 7);
+  return { name: FIFTHS[modulo(place + 1, 7)] + ["♭", "", "♯"][alteration + 1], alteration };
 }
 
-export function className(/** @type {number} */ pitch, /** @type {Key} */ key) {
-  const { letter, alteration } = spelling(pitch, key);
-  return letter + ["♭", "", "♯"][alteration + 1];
-}
+export const className = (/** @type {number} */ pitch, /** @type {Key} */ key) =>
+  spelling(pitch, key, FLATTEST_ROOT).name;
 
-export const noteName = (/** @type {number} */ pitch, /** @type {Key} */ key) =>
-  className(pitch, key) + (Math.floor((pitch - spelling(pitch, key).alteration) / 12) - 1);
+export function noteName(/** @type {number} */ pitch, /** @type {Key} */ key) {
+  const { name, alteration } = spelling(pitch, key, FLATTEST_NOTES[key.mode]);
+  return name + (Math.floor((pitch - alteration) / 12) - 1);
+}
 
 export const keyName = (/** @type {Key} */ key) => `${className(key.tonic, key)} ${key.mode}`;
 

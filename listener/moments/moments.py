@@ -21,7 +21,7 @@ from listener.theory import exact_chord
 WORTH_A_REASON = 0.8
 HELD_HARMONY = 0.7
 """Until the next beat, the chord in force is expected too, this strongly."""
-SILENCE_WEIGHTS = (0.6, 1.6)
+SILENCE_WEIGHTS = (0.6, 1.8)
 """A silence is felt more the longer nothing has sounded: this much at first or under a held note, and after a second."""
 FLOW_SETTLES_SLOWER = 3
 """It takes some phrases to set up a flow that a silence can break. Before that, the player has just stopped."""

@@ -27,10 +27,11 @@ def true_ones(song):
     return {(note.time, note.pitch) for note in given[: round(TRUE_SHARE * len(given))]}
 
 
-def judged_notes(song):
+def judged_notes(song, unlabelled):
     """Each note that was heard as melody and has a label, whether it is melody, and whether it is a true surprise."""
     labels, true = Labels(song), true_ones(song)
     heard = [(note, labels.of(note.time, note.pitch)) for note in melody_notes(song.piece)]
+    heard = [(note, label) for note, label in heard if (note.time, note.pitch) not in unlabelled]
     return [(note, label, (note.time, note.pitch) in true) for note, label in heard if label is not None]
 
 

@@ -3,11 +3,11 @@
 import re
 
 import msgspec
-from listener.spelling import engraved, pitch_name
 from playwright.sync_api import expect
 
 from clients import words
 from listener import Reset, frames
+from listener.spelling import engraved, pitch_name
 from tests.harness import heard, melody
 from tests.page.visiting import (
     LOOP,
