@@ -19,7 +19,7 @@ from listener.surprise import MOMENTS, NOTES
 from streams import files
 from streams.files.timeline import timeline
 from tests.benchmarks import planting, true_surprises
-from tests.harness import ROOT, TUNE, heard, listener_of, melody, played
+from tests.harness import ROOT, TUNE, heard, melody, played
 from tests.pinned.performances import AIR, two_hands
 from trained.corpora import pop
 from trained.training import moment_examples
@@ -44,7 +44,8 @@ def peak(timed):
 
 def while_playing(timed):
     """Without the silence after the last note, which is a surprise of its own."""
-    return list(listener_of(triggers=CUE).perform(timed, tail=0.05))
+    last = max(time for time, event in timed if getattr(event, "velocity", 0))
+    return [frame for frame in heard(timed, triggers=CUE) if frame.time <= last]
 
 
 @pytest.mark.parametrize("timed", [lambda: melody(LOOP * 150, 0.25), lambda: music("repeat-human")])

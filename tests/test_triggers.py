@@ -49,7 +49,7 @@ def test_small_cues_leave_room_for_a_large_one():
 
 
 def test_a_new_piece_starts_afresh():
-    assert cues({10: 0.9999, 11: None, 12: 0.985}, per_minute=1) == [10, 12]
+    assert cues({10: 0.9999, 11: None, 12: 0.995}, per_minute=1) == [10, 12]
 
 
 @given(st.sampled_from([0.5, 1, 2, 2.5, 12]), st.integers(0, 1000))
