@@ -72,10 +72,11 @@ def test_a_threshold_has_hysteresis_and_a_cooldown():
 def test_a_rate_holds_for_a_child_and_a_virtuoso(step):
     chance = random.Random(0)
     frames = heard(
-        melody([chance.choice(TUNE) for _ in range(int(360 / step))], step), triggers=(Trigger("flare", per_minute=2),)
+        melody([chance.choice(TUNE) + (24 * (chance.random() < 0.1)) for _ in range(int(360 / step))], step),
+        triggers=(Trigger("flare", per_minute=2),),
     )
     surprises = [frame.value for frame in frames if frame.type == "trigger"]
-    assert 8 <= len(surprises) <= 18 and sorted(surprises)[len(surprises) // 2] > 0.85
+    assert 4 <= len(surprises) <= 12 and min(surprises) >= 0.98
 
 
 def test_analyze_rehearses_a_show(tmp_path):

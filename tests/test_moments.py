@@ -88,6 +88,11 @@ def test_a_loud_chord_is_the_peak_by_loudness_and_a_soft_one_is_not():
     assert peak(music("haydn-pp")).time < 27 and loud.surprise > 0.999
 
 
+def test_a_new_level_surprises_once():
+    notes = [(0.25 * index, 0.2, pitch, 50 if index < 48 else 95) for index, pitch in enumerate(LOOP * 4)]
+    assert [moment.time for moment in of_type("moment", while_playing(played(notes))) if moment.surprise > 0.95] == [12]
+
+
 def test_an_early_note_is_the_peak_by_timing():
     moment = peak(music("sync"))
     assert (moment.time, moment.cause, moment.why) == (13.25, "timing", "a note that came early")
@@ -112,10 +117,11 @@ def test_the_first_cue_in_the_haydn_is_on_b_major(haydn):
 def test_a_rehearsal_moves_no_cue_and_every_listener_has_the_same_moments(haydn):
     show = [event for event in timeline(files.read(haydn)[0]) if event[0] < 60]
     rehearsal = [(0.9 * time, event) for time, event in show]
-    second = heard([*rehearsal, (63.0, Reset()), *((time + 64, event) for time, event in show)], triggers=CUE)
+    show = [(time + 64, event) for time, event in show]
+    second = heard([*rehearsal, (63.0, Reset()), *show], triggers=CUE)
     first = heard(show, models=["berger-gang", "pop"], triggers=CUE)
     for kind, field in (("trigger", "value"), ("moment", "surprise")):
-        ours = [(frame.time - 64, getattr(frame, field)) for frame in of_type(kind, second) if frame.time > 63]
+        ours = [(frame.time, getattr(frame, field)) for frame in of_type(kind, second) if frame.time > 63]
         theirs = [(frame.time, getattr(frame, field)) for frame in of_type(kind, first)]
         assert len(ours) > 1 and np.array(ours) == pytest.approx(np.array(theirs), abs=0.01)
 

@@ -16,7 +16,7 @@ from listener.moments.texture import Texture, observe
 
 CAUSES = ("pitch", "harmony", "loudness", "timing", "silence")
 PITCH, HARMONY, LOUDNESS, TIMING, SILENCE = range(len(CAUSES))
-LOUDER_WEIGHT, SOFTER_WEIGHT, ORNAMENT_WEIGHT = 1.2, 0.8, 0.5
+LOUDER_WEIGHT, SOFTER_WEIGHT, ORNAMENT_WEIGHT = 1.3, 0.8, 0.5
 ONE_GESTURE_S = 0.09
 """Onsets closer than this are a rolled chord or an ornament, and no rhythm."""
 MASKED_BELOW, MASKED_BITS = 10.0, 0.1
@@ -62,6 +62,7 @@ def judge(
     """Judge an onset, and take it in. `wait` is what was expected of its timing, and `harmony` by the Jordan net."""
     opening, level = not texture.recall.heard[0], LOUDNESS_STEP * texture.expression.usual[0, AT.loudness]
     faded, gesture = information.unprimed(texture.onsets_since), np.flatnonzero(texture.pitches.latest[0])
+    last_loudness = texture.expression.latest[0, AT.loudness]
     cues = observe(texture, keys, velocities, SHIFTS, time)
     bits, felt, oddest, instead, early = np.zeros(len(CAUSES)), np.zeros(len(CAUSES)), -1, -1, False
     if not opening and seconds_of(cues.values[AT.wait]) > ONE_GESTURE_S:
@@ -77,7 +78,7 @@ def judge(
         if (cues.scored % 12 != cues.scored[0] % 12).any():
             bits[HARMONY] = information.harmony_bits(whole, cues.scored, faded, harmony)
     loudness = forecast(cues.loudness, weights.loudness)
-    bits[LOUDNESS], louder = information.loudness_bits(loudness, cues.values[AT.loudness])
+    bits[LOUDNESS], louder = information.loudness_bits(loudness, cues.values[AT.loudness], last_loudness)
     felt[LOUDNESS] = bits[LOUDNESS] * (LOUDER_WEIGHT if louder else SOFTER_WEIGHT)
     felt[HARMONY], felt[TIMING] = bits[HARMONY], bits[TIMING]
     return Verdict(bits, felt, oddest, instead, louder, early, forecast(cues.next_wait, weights.timing))

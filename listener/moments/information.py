@@ -21,7 +21,9 @@ PRIMING_BITS, PRIMED_ONSETS = 6.0, 30.0
 """The ear expects the pitch classes that it has lately heard, more than the music warrants: by up to so many bits."""
 JORDAN_SHARE = 0.15
 """The Jordan net's exponent beside the pitch network's, which gives the fewest bits on validation pieces."""
-UNNOTICED_LOUDER, UNNOTICED_SOFTER = 2 / LOUDNESS_STEP, 14 / LOUDNESS_STEP
+UNNOTICED_LOUDER, UNNOTICED_SOFTER = 5 / LOUDNESS_STEP, 14 / LOUDNESS_STEP
+LEVEL_HOLDS = 0.1
+"""The chance set aside for an onset's being as loud as the last, so that a new level surprises once."""
 WAITS = np.arange(-3.4, 3.6, 0.1)
 SAME_WAIT = 2
 """Waits within so many of those steps, about 15%, are heard as one rhythm."""
@@ -79,10 +81,12 @@ def chance_above(mixture: Mixture, value: float) -> float:
 
 
 @njit(cache=True, fastmath=True)
-def loudness_bits(mixture: Mixture, loudness: float) -> tuple[float, bool]:
+def loudness_bits(mixture: Mixture, loudness: float, last: float) -> tuple[float, bool]:
     """Of being at least this loud, or this soft, whichever tells more; and whether that is the loudness."""
     louder = chance_above(mixture, loudness - UNNOTICED_LOUDER)
     softer = 1 - chance_above(mixture, loudness + UNNOTICED_SOFTER)
+    louder += LEVEL_HOLDS * ((last >= loudness - UNNOTICED_LOUDER) - louder)
+    softer += LEVEL_HOLDS * ((last <= loudness + UNNOTICED_SOFTER) - softer)
     return -np.log2(max(min(louder, softer, 1.0), LEAST)), louder < softer
 
 

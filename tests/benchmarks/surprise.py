@@ -25,11 +25,11 @@ from trained.corpora import classical, note_tables, pop
 from trained.corpora.corpus import in_parallel, music21_folder
 
 SCORES = (
-    "mozart/k545/movement1_exposition.mxl",
-    "schumann_clara/polonaise_op1n1.mxl",
-    "chopin/mazurka06-2.krn",
-    "bach/bwv846.mxl",
-    "cpebach/h186.mxl",
+    "schumann_clara/polonaise_op1n2.mxl",
+    "schubert/Lindenbaum.xml",
+    "corelli/opus3no1/1grave.xml",
+    "haydn/opus74no1/movement3.mxl",
+    "joplin/maple_leaf_rag.mxl",
 )
 
 

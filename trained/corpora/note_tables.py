@@ -1,4 +1,4 @@
-"""Corpora that come as CSV, a piece to a file: piano-midi.de, Batik's Mozart, drummers, jazz solos, hymns and Irish tunes."""
+"""Corpora that come as CSV, a piece to a file: piano-midi.de, Batik's Mozart, drummers, jazz solos and Irish tunes."""
 
 import csv
 from pathlib import Path

@@ -81,7 +81,3 @@ def fit(songs: Iterable[Annotated], hearing: Networks) -> ConfidenceNet:
         weights[f"{voice}_entry"] = np.hstack(entries).astype(np.float32)
         weights[f"{voice}_exit"] = np.vstack([units, [exit[-1] for exit in exits]]).astype(np.float32)
     return ConfidenceNet(SHAPE, weights)
-
-
-def blank() -> ConfidenceNet:
-    return ConfidenceNet(SHAPE, {name: np.zeros(size, np.float32) for name, size in SHAPE.layout.items()})

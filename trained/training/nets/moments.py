@@ -15,7 +15,6 @@ from trained.training.nets.recurrent import matrix, optimise
 
 BATCH_ONSETS, TAKES_AT_ONCE, USES = 384, 160, 2
 """Cues are too large to keep, so they are recorded for some takes at a time, and each is used a few times."""
-STRAY_SHARE = 1e-4
 
 
 class TorchMoments(nn.Module):
