@@ -1,8 +1,10 @@
 """A service as `serve` and `demo` open it: with the page, and a few lines that say where to find it."""
 
+import argparse
 import contextlib
 import gc
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
 from urllib.parse import quote
 
 from clients.desk import Archive
@@ -10,17 +12,21 @@ from clients.options import announce_compiling, located, models_of
 from clients.terminal import PAGE, say
 from streams.assembly import Live, open_service
 from streams.config import Config
+from streams.reloading import SettingsFile
 from streams.state.memories import Seed
 
 
 @contextlib.asynccontextmanager
-async def announced_service(config: Config, seed: Seed | None = None) -> AsyncIterator[Live]:
+async def announced_service(
+    config: Config, seed: Seed | None = None, file: SettingsFile | None = None
+) -> AsyncIterator[Live]:
     async with contextlib.AsyncExitStack() as stack:
         with announce_compiling():
             models = models_of(config)
             learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
             learner = located(learners[0] if learners else "default", config)
-            live = await stack.enter_async_context(open_service(models, config, page=PAGE, seed=seed, learner=learner))
+            opening = open_service(models, config, page=PAGE, seed=seed, learner=learner, settings_file=file)
+            live = await stack.enter_async_context(opening)
         Archive(live.memory).attend(live.desk)
         # What start-up made lives for ever. Frozen, it is never scanned, and collections stay too short to hear.
         gc.freeze()
@@ -31,6 +37,13 @@ async def announced_service(config: Config, seed: Seed | None = None) -> AsyncIt
         say(f"  MIDI       {live.midi}")
         say(f"  Access     {_who_may_play(live, config)}")
         yield live
+
+
+def settings_file(options: argparse.Namespace, read: Callable[[argparse.Namespace], Config]) -> SettingsFile | None:
+    """The file to watch for changes. A pipe cannot be read again."""
+    if options.config and Path(options.config).is_file():
+        return SettingsFile(Path(options.config), lambda: read(options))
+    return None
 
 
 def operators_page(live: Live) -> str:

@@ -1,8 +1,9 @@
 """The one pipeline: hearing, shared by all, then each model's expectations."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
+import msgspec
 import numpy as np
 
 from listener import events, frames, lessons
@@ -15,7 +16,7 @@ from listener.hearing.ear import Ear
 from listener.mind import Mind
 from listener.model import Model
 from listener.moments.moments import Moments
-from listener.settings import Settings
+from listener.settings import Settings, Trigger
 from listener.triggers import Triggers
 
 MAX_LISTENERS = 16
@@ -46,7 +47,7 @@ class Listener:
         self._moments = Moments(models[0].moments, models[0].concert_jordan, self.settings.meter_bias, self.stamps)
         self._seat(self.minds_taught(lessons.NONE))
         names = [model.name for model in models]
-        self._triggers = Triggers(self.settings.triggers, names, self.stamps) if self.settings.triggers else None
+        self._triggers = Triggers(self.settings.triggers, names, self.stamps)
         self.on_lesson: Callable[[lessons.Lesson], None] | None = None
         """Told of everything that long-term memory learns, so that it can be kept and given to `teach`."""
         self.controls = Controls.configured(self.settings)
@@ -115,6 +116,12 @@ class Listener:
         for mind in minds:
             mind.set_learning(self.controls.learning)
         return self._start_piece(time)
+
+    def change_triggers(self, triggers: Sequence[Trigger]) -> None:
+        """From now on, these in place of those in `settings`. Hearing and memory go on as they were."""
+        settings = msgspec.structs.replace(self.settings, triggers=tuple(triggers)).checked()
+        self._triggers.change(settings.triggers)
+        self.settings = settings
 
     def recover(self, time: float) -> Iterator[frames.Frame]:
         """After an exception, which may have left hearing halfway through a step: start a new piece."""

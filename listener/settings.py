@@ -42,7 +42,7 @@ class Trigger(Table, frozen=True):
     def __post_init__(self) -> None:
         if self.threshold is None and self.per_minute is None:
             raise InputError("give a threshold, a per_minute rate or both")
-        if self.followed in ("moment", "surprise", "lookahead") and (self.threshold or 0) > 1:
+        if signals.SIGNALS[self.followed].range == (0, 1) and (self.threshold or 0) > 1:
             raise InputError(
                 f"{self.followed} runs from 0 to 1, so a threshold of {self.threshold:g} would never be reached"
             )

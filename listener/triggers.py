@@ -61,7 +61,7 @@ class _Watch:
     def __init__(self, trigger: Trigger, listeners: Sequence[str]) -> None:
         self.trigger, self.listener = trigger, chosen_listener(trigger.listener, listeners)
         self.signal = trigger.followed
-        self._felt = SIGNALS[self.signal].felt
+        self._felt, self._pulses = SIGNALS[self.signal].felt, SIGNALS[self.signal].course == "pulse"
         usual_cooldown = 15 / trigger.per_minute if trigger.per_minute else 0.0
         self._cooldown = usual_cooldown if trigger.cooldown is None else trigger.cooldown
         self.start_piece()
@@ -77,13 +77,13 @@ class _Watch:
             return self.trigger.threshold
         if self._felt:
             return max(1 - FLOOR_SHARE * (self.trigger.per_minute or 0), LOWEST_FLOOR)
-        return SIGNALS[self.signal].top / 2
+        return sum(SIGNALS[self.signal].range) / 2
 
     def _far_above(self, value: float, other: float) -> bool:
         return self._felt and rarity(value) >= rarity(other) + FAR_RARER
 
     def fires(self, value: float, time: float) -> bool:
-        floor, crossed = self._crossing.floor, self._crossing.passes(value)
+        floor, crossed = self._crossing.floor, self._crossing.passes(value) or self._pulses
         if value < floor:
             return False
         # A rate compares values with each other, so only a threshold that the user gave must be crossed anew.
@@ -106,7 +106,17 @@ def chosen_listener(name: str | None, listeners: Sequence[str]) -> str:
 
 class Triggers:
     def __init__(self, triggers: Sequence[Trigger], listeners: Sequence[str], stamps: frames.Stamps) -> None:
-        self._watches, self._stamps = [_Watch(trigger, listeners) for trigger in triggers], stamps
+        self._listeners, self._stamps = listeners, stamps
+        self._watches: list[_Watch] = []
+        self.change(triggers)
+
+    def __len__(self) -> int:
+        return len(self._watches)
+
+    def change(self, triggers: Sequence[Trigger]) -> None:
+        """One that stays the same keeps its cooldown and its count of cues."""
+        kept = {watch.trigger: watch for watch in self._watches}
+        self._watches = [kept.pop(each) if each in kept else _Watch(each, self._listeners) for each in triggers]
 
     def among(self, said: Iterable[frames.Frame]) -> Iterator[frames.Frame]:
         """The frames, each followed by any trigger that it fires."""

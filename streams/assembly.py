@@ -1,24 +1,26 @@
 """Putting a live service together: its inputs, outputs, site and recording."""
 
-import asyncio
 import contextlib
 import socket
-from collections.abc import AsyncIterator, Coroutine, Sequence
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from listener.errors import InputError
 from listener.model import Model
 from listener.pipeline import Listener
 from listener.warm_up import warm_up
+from streams.background import background
 from streams.config import Config
-from streams.logs import log
 from streams.midi.inputs import MidiInputs
 from streams.midi.system import MidiSystem
 from streams.osc import receiver
-from streams.outputs import Outputs, Publish
+from streams.outputs.mqtt import Publish
+from streams.outputs.show import Show
 from streams.player import Player
+from streams.reloading import Reloader, SettingsFile
 from streams.service import Service
+from streams.show_desk import offer_show
 from streams.state.live_memory import LiveMemory
 from streams.state.memories import Seed
 from streams.web import server
@@ -41,6 +43,7 @@ class Live(NamedTuple):
     memory: LiveMemory
     desk: Desk
     """It can be offered more requests."""
+    show: Show
 
 
 @contextlib.asynccontextmanager
@@ -51,11 +54,13 @@ async def open_service(
     page: Path | None = None,
     seed: Seed | None = None,
     learner: str = "default",
+    settings_file: SettingsFile | None = None,
 ) -> AsyncIterator[Live]:
     """Runs a service on the running loop, with every input and output that `config` names, until the block ends.
 
     `page` is the folder of the web page. With a `seed`, a new memory starts. `learner` is the name or path of the model
-    that checkpoints of this memory will rest on. A busy port or state folder raises InputError.
+    that checkpoints of this memory will rest on. Triggers and outputs follow the `settings_file` whenever it is saved.
+    A busy port or state folder raises InputError.
 
     >>> import asyncio, listener, trained
     >>> from clients.client import Client
@@ -78,33 +83,21 @@ async def open_service(
         service = stack.enter_context(contextlib.closing(Service(listener, config.transpose)))
         memory.attach(service)
         midi, midi_state = _open_midi(stack, service, config)
-        await _open_outputs(stack, service, config, midi, await _open_mqtt(stack, service, config, access))
+        show = await _open_show(stack, service, config, midi, await _open_mqtt(stack, service, config, access))
         stage = Stage(service)
         stack.callback(stage.player.close)
+        offer_show(stage.desk, show)
         osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
         address = await _open_site(stack, server.Site(service, page, access, stage), config)
         service.report("osc", True, f"listening on UDP {' and '.join(osc_addresses)}", logged=False)
         service.report("midi", midi is not None or midi_state == "off", midi_state, logged=False)
         await stack.enter_async_context(background(service.stalls.run()))
+        if settings_file:
+            await stack.enter_async_context(background(Reloader(settings_file, config, show, service).run()))
         if memory.recorder:  # Last, so that a start that fails has changed nothing.
             await memory.recorder.flush()
             await stack.enter_async_context(background(memory.recorder.run()))
-        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk)
-
-
-@contextlib.asynccontextmanager
-async def background(job: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
-    """A job that fails is logged, and takes nothing else with it."""
-    task = asyncio.create_task(job)
-    task.add_done_callback(
-        lambda _: None if task.cancelled() else log.error("a background job has ended", exc_info=task.exception())
-    )
-    await asyncio.sleep(0)  # It must have started for its clean-up to run.
-    try:
-        yield
-    finally:
-        task.cancel()
-        await asyncio.wait([task])
+        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk, show)
 
 
 async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config: Config) -> str:
@@ -112,24 +105,23 @@ async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config
     return f"{socket.gethostname()}:{address.rpartition(':')[2]}" if config.host in ("0.0.0.0", "::") else address
 
 
-async def _open_outputs(
+async def _open_show(
     stack: contextlib.AsyncExitStack, service: Service, config: Config, midi: MidiSystem | None, publish: Publish | None
-) -> None:
-    outputs = Outputs(service, config.outputs, midi, publish)
-    for job in outputs.jobs():
-        await stack.enter_async_context(background(job))
-    stack.push_async_callback(outputs.close)
+) -> Show:
+    show = Show(service, midi, publish)
+    stack.push_async_callback(show.close)
+    await show.change(config.triggers, config.outputs)
+    return show
 
 
 def _open_midi(stack: contextlib.AsyncExitStack, service: Service, config: Config) -> tuple[MidiSystem | None, str]:
-    listening = config.midi != ("none",)
-    if not listening and not any(output.midi for output in config.outputs):
+    if not config.uses_midi:
         return None, "off"
     try:
         system = stack.enter_context(contextlib.closing(MidiSystem(config.midi_api)))
     except InputError as error:
         return None, f"off: {error}; everything else works"
-    if listening:
+    if config.midi != ("none",):
         stack.enter_context(MidiInputs(service, system, config.midi).running())
     return system, f"{', '.join(config.midi) or 'every input'}, through {system.name}"
 

@@ -2,39 +2,19 @@
 
 import ipaddress
 from typing import Annotated, Any, Literal
-from urllib.parse import SplitResult, urlsplit
 
 import msgspec
 from msgspec import Meta
 
-from listener import signals
 from listener.errors import InputError, nearest
-from listener.settings import Channel, Seconds, Settings, Table
+from listener.settings import Settings, Table
+from streams.addresses import OscAddress, Topic, split_address
 from streams.decoding import ARGUMENTS, REQUIRED, from_fields
+from streams.output_settings import Output
 
 FORMAT = 1
 Port = Annotated[int, Meta(ge=0, le=65535)]
-Byte = Annotated[int, Meta(ge=0, le=127)]
-Number = Annotated[float, Meta(ge=-1e9, le=1e9)]
-Topic = Annotated[str, Meta(pattern=r"^[^+#\x00$][^+#\x00]*$", max_length=200)]
-OscAddress = Annotated[str, Meta(pattern=r"^/[!-~]*$", max_length=200)]
 Preset = Literal["tidal", "ableton", "osmid", "notochord"]
-
-
-def split_address(text: str, what: str) -> SplitResult:
-    """The error never repeats the text, which may hold a password."""
-    try:
-        address = urlsplit(text if "//" in text else f"//{text}")
-        if (
-            address.hostname
-            and address.hostname.encode("idna")
-            and address.port != 0
-            and "@" not in address.path + address.query + address.fragment
-        ):
-            return address
-    except ValueError:
-        pass
-    raise InputError(f"{what} is not a usable host and port")
 
 
 class Mqtt(Table, frozen=True):
@@ -71,49 +51,6 @@ class OscMap(Table, frozen=True):
         from_fields(
             self.event, dict.fromkeys(REQUIRED[self.event], 0) | self.values
         )  # Bad values fail now, not in the show.
-
-
-class Output(Table, frozen=True):
-    """One signal or trigger, sent to one place."""
-
-    signal: signals.Name | None = None
-    trigger: str | None = None
-    listener: str | None = None
-    range: tuple[Number, Number] | None = None
-    """The signal's values that count as 0 and as 1."""
-    attack: Seconds = 0.0
-    release: Seconds = 0.0
-    hold: Seconds = 0.1
-    """How long a trigger stays at 1."""
-    scale: tuple[Number, Number] = (0.0, 1.0)
-    """What OSC and MQTT send for 0 and for 1."""
-    osc: str | None = None
-    address: OscAddress | None = None
-    mqtt: Topic | None = None
-    payload: str = "{value}"
-    midi: str | None = None
-    channel: Channel = 16
-    controller: Annotated[int, Meta(ge=0, le=119)] | None = None
-    note: Byte | None = None
-
-    def __post_init__(self) -> None:
-        rules = {
-            "give either signal or trigger": (self.signal is None) != (self.trigger is None),
-            "give one of osc, mqtt and midi": [self.osc, self.mqtt, self.midi].count(None) == 2,
-            "a midi output needs either controller or note, and no other takes them": [
-                self.controller,
-                self.note,
-            ].count(None)
-            == (1 if self.midi else 2),
-            "osc needs a host and a port, as in 127.0.0.1:9001": self.osc is None
-            or split_address(self.osc, "osc").port,
-            "the two ends of range must differ": self.range is None or self.range[0] != self.range[1],
-            "payload must hold {value}": "{value}" in self.payload,
-            "only an osc output takes an address": self.osc or not self.address,
-        }
-        for rule, kept in rules.items():
-            if not kept:
-                raise InputError(rule)
 
 
 class Config(Settings, frozen=True, kw_only=True):
@@ -154,6 +91,10 @@ class Config(Settings, frozen=True, kw_only=True):
                 raise InputError(
                     f"output {number} would come back in as music: choose a topic other than {output.mqtt}"
                 )
+
+    @property
+    def uses_midi(self) -> bool:
+        return self.midi != ("none",) or any(output.midi for output in self.outputs)
 
     def settings(self) -> Settings:
         return Settings(**{name: getattr(self, name) for name in Settings.__struct_fields__}).checked()

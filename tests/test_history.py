@@ -13,7 +13,7 @@ from websockets.exceptions import InvalidStatus
 
 from listener import Note, Reset, Title, frames
 from streams import audience, history
-from streams.assembly import background
+from streams.background import background
 from streams.config import Config, Mqtt
 from streams.mqtt.broker import Broker
 from streams.mqtt.relay import Relay

@@ -1,5 +1,6 @@
 """MQTT and relays, against a real mosquitto."""
 
+import itertools
 import json
 import os
 import re
@@ -164,7 +165,9 @@ def test_the_lamp_how_to_works_as_written(program, tmp_path):
         time.sleep(0.5)
         for line in notes:
             subprocess.run(line, check=True, **options)
-        assert any(json.loads(said)["brightness"] > 220 for said in running[-1].stdout)
+        levels = (json.loads(said)["brightness"] for said in running[-1].stdout)
+        flash = list(itertools.takewhile(bool, itertools.dropwhile(lambda level: not level, levels)))
+        assert flash[0] > 128 and flash[-1] < 10 and flash == sorted(flash, reverse=True)
     finally:
         for process in running:
             process.terminate()

@@ -8,8 +8,9 @@ import msgspec
 
 from clients.options import config_of
 from clients.terminal import run_until_stopped, say
-from clients.welcome import announced_service, operators_page
+from clients.welcome import announced_service, operators_page, settings_file
 from streams import files
+from streams.config import Config
 from trained.corpora.corpus import music21_folder
 
 PROGRAMME = {
@@ -20,14 +21,18 @@ PROGRAMME = {
 PAUSE_S = 2.0
 
 
-def run(options: argparse.Namespace) -> None:
+def _config_of(options: argparse.Namespace) -> Config:
     config = config_of(options)
     # A listener that learnt the programme would have nothing to show in the second round.
-    config = msgspec.structs.replace(config, record=False, learn=bool(config.learn))
+    return msgspec.structs.replace(config, record=False, learn=bool(config.learn))
+
+
+def run(options: argparse.Namespace) -> None:
+    config = _config_of(options)
     pieces = {title: files.read(music21_folder() / path)[0] for title, path in PROGRAMME.items()}
 
     async def demo() -> None:
-        async with announced_service(config) as live:
+        async with announced_service(config, file=settings_file(options, _config_of)) as live:
             say("Watch the page. Play a note of your own and the demo gives way to you. Ctrl-C stops.")
             if not options.no_browser:
                 threading.Thread(target=webbrowser.open, args=[operators_page(live)], daemon=True).start()

@@ -6,11 +6,12 @@ import numpy as np
 
 from clients.options import config_of
 from clients.terminal import run_until_stopped, say
-from clients.welcome import announced_service
+from clients.welcome import announced_service, settings_file
 from listener import events, lessons
 from listener.theory import NAMES
 from streams.assembly import Live
 from streams.config import Config
+from streams.reloading import SettingsFile
 from streams.state import state_folder
 from streams.state.memories import Seed
 from trained.store import live_checkpoints
@@ -56,8 +57,8 @@ def _still_in_force(choice: events.Event) -> str:
     return ""
 
 
-async def _serve(config: Config, seed: Seed | None) -> None:
-    async with announced_service(config, seed) as live:
+async def _serve(config: Config, seed: Seed | None, file: SettingsFile | None) -> None:
+    async with announced_service(config, seed, file) as live:
         for line in filter(None, [*_about_memory(live, seed is not None), *map(_still_in_force, live.memory.restored)]):
             say(line)
         say("Open the page, then play a keyboard, send OSC or run `listener play FILE`. Ctrl-C stops.")
@@ -66,4 +67,4 @@ async def _serve(config: Config, seed: Seed | None) -> None:
 
 def run(options: argparse.Namespace) -> None:
     config = config_of(options)
-    run_until_stopped(_serve(config, _seed(options, config)))
+    run_until_stopped(_serve(config, _seed(options, config), settings_file(options, config_of)))

@@ -12,7 +12,8 @@ from urllib.parse import unquote
 import aiomqtt
 
 from listener.errors import InputError
-from streams.config import Mqtt, split_address
+from streams.addresses import split_address
+from streams.config import Mqtt
 
 FIRST_RETRY_S, LONGEST_RETRY_S, PATIENCE_S = 0.25, 3.0, 4
 MAX_PACKET_BYTES, READ_BYTES = 1 << 20, 1 << 15

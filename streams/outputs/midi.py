@@ -1,14 +1,15 @@
 """MIDI out, as controllers and notes."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from listener.errors import InputError
-from streams.config import Output
 from streams.midi.names import choose, own_name
 from streams.midi.system import MidiSystem
+from streams.output_settings import MIDI_CHANNELS, Output
+from streams.outputs.port import Port, Send
 from streams.service import Service
 
 RESCAN_S, STALE_S = 1.0, 0.5
@@ -17,24 +18,25 @@ MAX_UNSENT = 1000
 NOTE_ON, NOTE_OFF, CONTROL = 0x90, 0x80, 0xB0
 
 
-class MidiOut:
+class MidiOut(Port):
     """Every call to the driver is made in one thread, so that a slow device delays nothing else."""
 
     def __init__(self, service: Service, system: MidiSystem | None, wanted: str) -> None:
         self._service, self._system, self._wanted = service, system, wanted
+        self.source = f"midi out {wanted}"
         self._thread = ThreadPoolExecutor(1, "midi out")
         self._port: Any = None
         self._name: str | None = None
         self._asked = self._done = 0
 
-    def sender(self, output: Output) -> Callable[[float], None]:
-        channel, last = output.channel - 1, -1
+    def sender(self, output: Output) -> Send:
+        channel, last = (output.channel or MIDI_CHANNELS) - 1, -1
 
-        def send(level: float) -> None:
+        def send(values: Sequence[float]) -> None:
             nonlocal last
-            value, before = round(127 * level), last
+            value, before = round(values[0]), last
             last = value
-            if output.controller is not None and value != before:
+            if output.controller is not None and (value != before or output.once):
                 self._send(CONTROL | channel, output.controller, value)
             elif output.note is not None:
                 # A note is struck when the level rises past half, and let go when it falls back.
@@ -57,14 +59,13 @@ class MidiOut:
             self._port.send_message(message)
 
     async def run(self) -> None:
-        source = f"midi out {self._wanted}"
         try:
             while True:
                 try:
                     await asyncio.get_running_loop().run_in_executor(self._thread, self._rescan)
-                    self._service.report(source, True, "connected")
+                    self._service.report(self.source, True, "connected")
                 except Exception as error:  # Each driver raises its own kinds.
-                    self._service.report(source, False, f"{error}; retrying")
+                    self._service.report(self.source, False, f"{error}; retrying")
                 await asyncio.sleep(RESCAN_S)
         finally:
             self._thread.submit(self._close)

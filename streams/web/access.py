@@ -9,7 +9,8 @@ from urllib.parse import parse_qs, urlsplit
 from websockets.http11 import Request
 
 from listener.errors import InputError
-from streams.config import Config, split_address
+from streams.addresses import split_address
+from streams.config import Config
 
 PROXY_HEADER = re.compile(r"forwarded|^via$|-(real|client|connecting)-ip$|^x-original-|^cdn-loop$", re.IGNORECASE)
 

@@ -6,8 +6,9 @@ import { checkpoints } from "./checkpoints.js";
 import { controls } from "./controls.js";
 import { health } from "./health.js";
 import { performances } from "./performances.js";
+import { show } from "./show.js";
 
-const CARDS = [controls, checkpoints, performances, health];
+const CARDS = [show, controls, checkpoints, performances, health];
 const desk = byId("desk");
 desk.append(...CARDS.map(({ node }) => node));
 

@@ -2,17 +2,21 @@
 
 import { address } from "../address.js";
 
+export function connectToDesk() {
+  const url = new URL("../desk", import.meta.url);
+  url.protocol = url.protocol.replace("http", "ws");
+  if (address.token) url.searchParams.set("token", address.token);
+  return new WebSocket(url);
+}
+
 /**
  * Each has a connection of its own, so a long download holds up nothing. A refusal is thrown, with the service's words.
  * @param {object} request
  * @returns {Promise<{ result: any, file: Blob }>}
  */
 export function ask(request) {
-  const url = new URL("../desk", import.meta.url);
-  url.protocol = url.protocol.replace("http", "ws");
-  if (address.token) url.searchParams.set("token", address.token);
   return new Promise((resolve, reject) => {
-    const socket = new WebSocket(url);
+    const socket = connectToDesk();
     /** @type {Blob[]} */
     const parts = [];
     socket.onopen = () => socket.send(JSON.stringify(request));
