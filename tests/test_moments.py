@@ -61,11 +61,12 @@ def test_six_wrong_notes_in_a_loop_get_six_cues():
     assert [cue.time for cue in cues] == pytest.approx([98.75 + 100 * wrong for wrong in range(6)])
 
 
-def test_a_slip_in_a_repeated_passage_stands_out_though_it_is_in_the_key():
+@pytest.mark.parametrize(("slip", "name"), [(71, "B4"), (83, "B5")])
+def test_a_slip_in_a_repeated_passage_stands_out_though_it_is_in_the_key(slip, name):
     pitches = LOOP * 8
-    pitches[100] = 71
+    pitches[100] = slip
     moment = max(of_type("moment", while_playing(melody(pitches, 0.25))), key=lambda moment: moment.surprise)
-    assert (moment.time, moment.cause, moment.why) == (25, "pitch", "B4, where A4 was expected")
+    assert (moment.time, moment.cause, moment.why) == (25, "pitch", f"{name}, where A4 was expected")
     assert moment.surprise > 0.98
 
 

@@ -10,7 +10,6 @@ from numba import njit
 
 from listener.moments import information
 from listener.moments.expression_cues import AT, LOUDNESS_STEP, seconds_of
-from listener.moments.information import SHIFTS
 from listener.moments.net import ForecastWeights, Mixture, PitchWeights, forecast, score_candidates
 from listener.moments.texture import Texture, observe
 
@@ -63,15 +62,16 @@ def judge(
     opening, level = not texture.recall.heard[0], LOUDNESS_STEP * texture.expression.usual[0, AT.loudness]
     faded, gesture = information.unprimed(texture.onsets_since), np.flatnonzero(texture.pitches.latest[0])
     last_loudness = texture.expression.latest[0, AT.loudness]
-    cues = observe(texture, keys, velocities, SHIFTS, time)
+    shifts = information.shifts_to_rivals(texture.recall, keys)
+    cues = observe(texture, keys, velocities, shifts, time)
     bits, felt, oddest, instead, early = np.zeros(len(CAUSES)), np.zeros(len(CAUSES)), -1, -1, False
     if not opening and seconds_of(cues.values[AT.wait]) > ONE_GESTURE_S:
         bits[TIMING], early = information.timing_bits(wait, cues.values[AT.wait])
         gesture = gesture[:0]
     if len(cues.scored):
-        by_note, whole = score_candidates(cues.pitch, cues.scored, SHIFTS, weights.pitch)
+        by_note, whole = score_candidates(cues.pitch, cues.scored, shifts, weights.pitch)
         for note, pitch in enumerate(cues.scored):
-            rival = information.note_bits(by_note[note], pitch, faded)
+            rival = information.note_bits(by_note[note], pitch, shifts, faded)
             own = _felt_of_note(rival.bits, pitch, velocities[keys == pitch][0], level, gesture)
             if oddest < 0 or own > felt[PITCH]:
                 bits[PITCH], felt[PITCH], oddest, instead = rival.bits, own, pitch, pitch + rival.shift

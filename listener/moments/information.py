@@ -11,12 +11,15 @@ from numba import njit
 
 from listener.moments.expression_cues import LOUDNESS_STEP
 from listener.moments.net import NEARBY, Mixture
+from listener.moments.recall import BY_PITCH, Recall, likest
 
-SHIFTS = np.array([*range(-5, NEARBY - 5), -24, -12, 12, 24])
-PLAYED = 5
+SHIFTS = np.array([*range(-5, NEARBY - 5), -24, -12, 12, 24, 0])
+"""From each note to its rivals: its neighbours, its octaves, and last, what came next in the likest earlier passage."""
+PLAYED, RECALLED, FURTHEST_RECALLED = 5, NEARBY + 4, 48
 BIT = float(np.log(2))
 # A slip lands near its aim, so each further semitone halves a rival's weight.
 NEARNESS = -BIT * np.maximum(np.abs(SHIFTS[:NEARBY]) - 1, 0)
+DISTANT = -3 * BIT
 PRIMING_BITS, PRIMED_ONSETS = 6.0, 30.0
 """The ear expects the pitch classes that it has lately heard, more than the music warrants: by up to so many bits."""
 JORDAN_SHARE = 0.15
@@ -49,13 +52,25 @@ def unprimed(onsets_since: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True)
-def note_bits(logits: np.ndarray, pitch: int, faded: np.ndarray) -> Rival:
-    """A note against its neighbours or against its octaves, whichever tells more."""
-    nearby = _against(logits[:NEARBY] + NEARNESS - faded[(pitch + SHIFTS[:NEARBY]) % 12], PLAYED, SHIFTS)
-    octaves, shifts = logits[NEARBY - 1 :].copy(), SHIFTS[NEARBY - 1 :].copy()
-    octaves[0], shifts[0] = logits[PLAYED], 0
-    register = _against(octaves, 0, shifts)
-    return nearby if nearby.bits >= register.bits else register
+def shifts_to_rivals(recall: Recall, keys: np.ndarray) -> np.ndarray:
+    """Without the recalled note, a wide leap out of a loop would have only rivals as unlikely as itself."""
+    shifts, recalled = SHIFTS.copy(), recall.pitches[likest(recall, 2 * BY_PITCH + 1)[0] - 1, 0]
+    if recalled >= 0 and recalled not in keys and abs(recalled - keys[0]) <= FURTHEST_RECALLED:
+        shifts[RECALLED] = 0 if recalled - keys[0] in SHIFTS else recalled - keys[0]
+    return shifts
+
+
+@njit(cache=True, fastmath=True)
+def note_bits(logits: np.ndarray, pitch: int, shifts: np.ndarray, faded: np.ndarray) -> Rival:
+    """A note against its neighbours, its octaves or the recalled note, whichever tells most."""
+    primed = logits - faded[(pitch + shifts) % 12]
+    rival = _against(primed[:NEARBY] + NEARNESS, PLAYED, shifts)
+    primed[RECALLED] += DISTANT
+    for others in (np.arange(NEARBY - 1, RECALLED), np.arange(RECALLED - 1, RECALLED + (shifts[RECALLED] != 0))):
+        others[0] = PLAYED
+        far = _against(primed[others], 0, shifts[others])
+        rival = far if far.bits > rival.bits else rival
+    return rival
 
 
 @njit(cache=True, fastmath=True)

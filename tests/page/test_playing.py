@@ -30,7 +30,7 @@ def test_letters_keys_and_a_midi_keyboard_play(browser, service):
         page.locator("#key").press("d")
         page.keyboard.press("x")
         page.keyboard.press("w")
-        expect(page.get_by_role("button", name="A♭5", exact=True)).to_have_text("Y")
+        expect(page.get_by_role("button", name="G♯5", exact=True)).to_have_text("Y")
         expect(page.get_by_role("button", name="C5", exact=True)).to_have_text("AC5")
         page.get_by_role("button", name="G4", exact=True).click(position={"x": 20, "y": 34})
         page.get_by_role("textbox", name="Title").press_sequentially("sad")
