@@ -13,7 +13,8 @@ from matplotlib.figure import Figure
 from clients import comparison, words
 from clients.performance_plot import melodies_of, of_kind, performance
 from listener import events, frames
-from listener.spelling import class_name, engraved, pitch_name
+from listener.spelling import chord_symbol, class_name, engraved, pitch_name
+from listener.theory import QUALITIES
 from streams.state.journal import Performance
 from streams.state.recordings import Recording, with_sounds
 
@@ -89,7 +90,7 @@ def _chords(said: list[frames.Frame]) -> Markup:
     for chord in heapq.nlargest(CHORDS, chords, key=lambda chord: chord.ic):
         key = _key_number(chord.key)
         # Older recordings did not spell the root in its key.
-        name = engraved(class_name(chord.root, key) + chord.name[1:].lstrip("#b"))
+        name = engraved(chord_symbol(12 * [kind.name for kind in QUALITIES].index(chord.quality) + chord.root, key))
         numeral = f"{engraved(chord.roman)} in {engraved(class_name(key % 12, key))} {chord.key.mode}"
         rows.append((words.clock(chord.since), name, numeral, words.one_in(2**-chord.ic)))
     return _table("Least likely chords", ("Time", "Chord", "Numeral", "Chance"), rows)

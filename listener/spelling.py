@@ -9,6 +9,8 @@ FLATTEST_TONICS = (-5, -3)
 """D flat major and E flat minor."""
 FLATTEST_ROOT, FLATTEST_NOTES = -5, (-3, -5)
 """From the tonic. Roots reach to the Neapolitan, but in a major key a lone chromatic note more often leads upwards."""
+FLATTEST_LEADING_NOTE = -1
+"""The root of a diminished chord always does."""
 
 
 def _place(pitch: int, flattest: int) -> int:
@@ -43,7 +45,13 @@ def pitch_name(pitch: int, key: int) -> str:
 
 
 def chord_symbol(chord: int, key: int) -> str:
-    return class_name(chord % 12, key) + QUALITIES[chord // 12].symbol
+    """
+    >>> chord_symbol(1, key=0), chord_symbol(25, key=0)
+    ('Db', 'C#dim')
+    """
+    quality = QUALITIES[chord // 12]
+    flattest = FLATTEST_LEADING_NOTE if QUALITIES[quality.triad].name == "dim" else FLATTEST_ROOT
+    return _spelling(chord % 12, key, flattest)[0] + quality.symbol
 
 
 def engraved(name: str) -> str:

@@ -71,6 +71,7 @@ class _Watch:
         self._crossing = _Crossing(self._floor(), trigger.hysteresis)
         self._ceiling = _Ceiling(trigger.per_minute) if trigger.per_minute else None
         self._fired_at, self._fired_on = -math.inf, 0.0
+        self._silence_cued = False
 
     def _floor(self) -> float:
         if self.trigger.threshold is not None:
@@ -82,7 +83,16 @@ class _Watch:
     def _far_above(self, value: float, other: float) -> bool:
         return self._felt and rarity(value) >= rarity(other) + FAR_RARER
 
-    def fires(self, value: float, time: float) -> bool:
+    def fires(self, frame: frames.Frame, value: float) -> bool:
+        """A silence may have two moments, but it has one cue."""
+        silent = type(frame) is frames.Moment and frame.cause == "silence"
+        if silent and self._silence_cued:
+            return False
+        fired = self._is_due(value, frame.at)
+        self._silence_cued = fired and silent
+        return fired
+
+    def _is_due(self, value: float, time: float) -> bool:
         floor, crossed = self._crossing.floor, self._crossing.passes(value) or self._pulses
         if value < floor:
             return False
@@ -126,7 +136,7 @@ class Triggers:
                 if type(frame) is frames.Reset:
                     watch.start_piece()
                 value = reading(watch.signal, frame, watch.listener)
-                if value is not None and watch.fires(value, frame.at):
+                if value is not None and watch.fires(frame, value):
                     yield self._cue(watch, frame, value)
 
     def _cue(self, watch: _Watch, frame: frames.Frame, value: float) -> frames.Trigger:

@@ -149,7 +149,9 @@ def test_a_stated_chord_has_a_moment_but_no_loudness():
 
 
 def test_a_stop_in_full_flow_grows_and_its_end_is_no_second_surprise():
-    said = heard(melody(LOOP * 6, 0.25) + melody(LOOP, 0.25, start=26))
+    low = (Trigger("cue", threshold=0.7),)
+    said = heard(melody(LOOP * 6, 0.25) + melody(LOOP, 0.25, start=26), triggers=low)
+    assert len([cue for cue in of_type("trigger", said) if 24 < cue.time < 26]) == 1
     noticed, lasting, resumed = [moment for moment in of_type("moment", said) if 24 < moment.time < 26.1]
     assert (noticed.cause, noticed.at) == ("silence", of_type("silence", said)[0].at)
     assert noticed.surprise < lasting.surprise > 0.98 and resumed.parts.timing == 0

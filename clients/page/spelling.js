@@ -9,6 +9,7 @@ const FLATTEST_TONICS = { major: -5, minor: -3 };
 // From the tonic. Roots reach to the Neapolitan, but in a major key a lone chromatic note more often leads upwards.
 const FLATTEST_ROOT = -5;
 const FLATTEST_NOTES = { major: -3, minor: -5 };
+const FLATTEST_LEADING_NOTE = -1; // The root of a diminished chord always does.
 
 const modulo = (/** @type {number} */ number, /** @type {number} */ base) => ((number % base) + base) % base;
 const placeOf = (/** @type {number} */ pitch, /** @type {number} */ flattest) =>
@@ -35,8 +36,12 @@ export const keyName = (/** @type {Key} */ key) => `${className(key.tonic, key)}
 export const engraved = (/** @type {string} */ name) => name.replaceAll("#", "♯").replaceAll("b", "♭");
 
 /** The root is spelt again, since older recordings did not spell it in its key. */
-export const chordName = (/** @type {{ root: number, name: string }} */ { root, name }, /** @type {Key} */ key) =>
-  className(root, key) + engraved(name.replace(/^[A-G][#b]?/, ""));
+export function chordName(/** @type {{ root: number, name: string }} */ { root, name }, /** @type {Key} */ key) {
+  const symbol = name.replace(/^[A-G][#b]?/, "");
+  return (
+    spelling(root, key, /^(dim|m7b5)/.test(symbol) ? FLATTEST_LEADING_NOTE : FLATTEST_ROOT).name + engraved(symbol)
+  );
+}
 
 export const isBlack = (/** @type {number} */ pitch) => [1, 3, 6, 8, 10].includes(pitch % 12);
 
