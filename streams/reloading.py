@@ -1,6 +1,7 @@
 """Changing the show when the settings file is saved."""
 
 import asyncio
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +28,7 @@ class Reloader:
     def __init__(self, file: SettingsFile, started_with: Config, show: Show, service: Service) -> None:
         self._file, self._started_with, self._show, self._service = file, started_with, show, service
         self._last_read: Config | None = started_with
+        self._changes = itertools.count(1)
 
     async def run(self) -> None:
         """A file is read once it has stayed the same for two looks, since an editor may empty it before it writes."""
@@ -45,23 +47,27 @@ class Reloader:
             return ()
         return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
 
+    def _read(self) -> Config:
+        config = self._file.read()
+        if config != self._last_read and not self._file.path.stat().st_size:
+            raise InputError("it is empty, as after a save that failed")
+        return config
+
     async def _reload(self) -> None:
         waiting: list[str] = []
         try:
-            config = await asyncio.to_thread(self._file.read)
+            config = await asyncio.to_thread(self._read)
             if config == self._last_read:
                 return
             waiting = self._needing_restart(config)
             await self._apply(config)
-        except InputError as error:
+        except Exception as error:  # Whatever is wrong with this file, the next must be read.
             fault = str(error).split(f"{self._file.path.name}: ", 1)[-1]  # Watchers see it, and need no folder.
             self._last_read = None
             self._report(False, f"{fault}; the show goes on as it was", waiting)
         else:
             self._last_read = config
-            self._report(
-                not waiting, f"its triggers and outputs are in force from {self._service.now():.1f} s", waiting
-            )
+            self._report(not waiting, f"its triggers and outputs are in force (change {next(self._changes)})", waiting)
 
     async def _apply(self, config: Config) -> None:
         # Outputs must fit the connections that are open, whatever the file now says of those.

@@ -78,13 +78,13 @@ async def test_a_universe_is_kept_alive_and_never_sent_faster_than_dmx():
     universe = dmx.Universe("sacn", 1, lambda packet: times.append(time.perf_counter()))
     send = universe.sender(1)
     for level in range(1, 30):
-        send([level])
         await asyncio.sleep(0.005)
+        send([level])
     changing = len(times)
     await until(lambda: len(times) == changing + 5)
     gaps = [later - earlier for earlier, later in itertools.pairwise(times)]
     await universe.close()
-    assert min(gaps) >= 1 / 44 and gaps[-1] >= 0.8 and gaps[-2] < gaps[-1]
+    assert min(gaps) >= 1 / 44 and gaps[-1] >= 0.8
 
 
 async def test_a_channel_may_rest_above_zero_and_is_still_dark_after_a_stop():

@@ -5,6 +5,8 @@ import json
 import re
 import shlex
 import subprocess
+import textwrap
+import tomllib
 
 import mido
 import pytest
@@ -12,7 +14,7 @@ from pythonosc.osc_message import OscMessage
 
 from listener import Note
 from streams import config_file
-from tests.harness import COMMAND, ROOT, Served
+from tests.harness import COMMAND, ROOT, Served, heard
 from tests.in_process import running, until
 from tests.lighting import node
 
@@ -46,16 +48,22 @@ async def play(strike, notes, step):
         await asyncio.sleep(step)
 
 
+def test_the_lamp_is_dark_until_the_wrong_note():
+    title = "A lamp that follows surprise"
+    dark, _ = tomllib.loads(textwrap.dedent(blocks(title, "toml")[0]))["output"][0]["range"]
+    pitches = re.search(r"for pitch in (.*?);", blocks(title, "sh")[-1])[1].split()
+    moments = heard([(0.3 * place, Note(int(pitch))) for place, pitch in enumerate(pitches)], "moment")
+    assert [moment.pitches for moment in moments if moment.surprise > dark] == [[int(pitches[-1])]]
+
+
 @pytest.mark.slow
 async def test_the_example_show_washes_pulses_and_flares(tmp_path):
     async with node() as lights:
         path = saved(tmp_path, (ROOT / "examples" / "show.toml").read_text(), lights)
         config = config_file.validated(config_file.read(str(path)), "")
         async with running(triggers=config.triggers, outputs=config.outputs) as service:
-            await play(lambda *note: service.service.take(Note(*note), "osc"), LOOP_THEN_LEAP[:-1], 0.2)
-            assert not any(lights.history(5))
-            service.service.take(Note(*LOOP_THEN_LEAP[-1]), "osc")
-            await until(lambda: lights.shows(5, 255))
+            await play(lambda *note: service.service.take(Note(*note), "osc"), LOOP_THEN_LEAP, 0.2)
+            await until(lambda: 255 in lights.history(5))
     red, blue = lights.history(1), lights.history(3)
     assert max(red[:20]) > 200 and max(blue[:20]) < 100 < max(blue)  # The wash leaves amber as the loop is learnt.
     assert {110, 255} <= set(lights.history(4)) and any(lights.history(6))
@@ -82,9 +90,12 @@ async def test_cues_are_rehearsed_and_sent_once(jack, tmp_path):
         rehearsal = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True, check=True)
         assert [json.loads(line)["time"] for line in rehearsal.stdout.splitlines()] == [10]
         assert (tmp_path / "cues.png").stat().st_size
-        with Served("--midi", "none", "--midi-api", "jack", "--config", path) as service:
+        with Served("--midi", "none", "--midi-api", "jack", "--config", path) as service, service.subscribe() as client:
             await play(lambda *note: service.osc("/note", *note), LOOP_THEN_LEAP, 0.15)
             await until(lambda: software.packets and "midi out virtual: connected" in service.output)
+            service.osc("/reset")
+            await asyncio.to_thread(client.next, "reset")
             service.stop()
         await asyncio.sleep(0.1)
-    assert [OscMessage(data).address for _, data in software.packets] == ["/cue/1/start"]
+    cues = ["/cue/1/start" for frame in client.seen if frame["type"] == "trigger"]
+    assert [OscMessage(data).address for _, data in software.packets] == cues

@@ -74,6 +74,7 @@ async def test_a_faulty_file_is_reported_with_its_key_and_the_show_goes_on(edite
             service.service.take(Note(pitch), "osc")
             await until(lambda: lights.shows(1, pitch, 0))  # noqa: B023
         assert not service.frames("trigger")
+        assert "it is empty" in (await service.save("")).cause and service.live.show.faders
         assert (await service.save(BASICS + pitch_on(1, lights))).ok
 
 

@@ -26,5 +26,7 @@ def test_the_example_show_is_watched_fired_blacked_out_and_changed(browser, tmp_
             expect(page.locator("#statuses")).to_contain_text("every output is held dark")
             path.write_text(text.replace("Wash", "<i>Sky</i>"))
             expect(page.locator("#levels b").first).to_have_text("<i>Sky</i>")
+            path.write_text(text.replace("hold", "hodl"))
+            expect(page.locator("#last-save")).to_contain_text("did you mean 'hold'")
             blackout.click()
             expect(blackout).to_have_attribute("aria-pressed", "false")

@@ -1,7 +1,7 @@
 // The show: each output's level as it moves, a button for each trigger, and blackout.
 
 import { button, element, List, row, setText } from "../dom.js";
-import { inControl } from "../state.js";
+import { inControl, state } from "../state.js";
 import { Card } from "./card.js";
 import { ask, connectToDesk } from "./requests.js";
 
@@ -17,6 +17,7 @@ const request = (/** @type {object} */ asked) => show.attempt("", async () => vo
 
 const blackout = button("Blackout", () => request({ type: "blackout", on: blackout.ariaPressed !== "true" }));
 blackout.id = "blackout";
+const lastSave = element("span", { id: "last-save" });
 const cues = new List(row(), (/** @type {string} */ name) =>
   button(`Fire ${name}`, () => request({ type: "fire", name })),
 );
@@ -67,9 +68,12 @@ function watch() {
 }
 
 function draw() {
+  const status = state.statuses.get("settings");
+  setText(lastSave, status?.cause ?? "");
+  lastSave.className = status?.ok ? "quiet" : "fault";
   if (!watching && inControl()) watch();
 }
 
-export const show = new Card("Show", [row(blackout, cues.parent), strips.parent], { draw });
+export const show = new Card("Show", [row(blackout, cues.parent, lastSave), strips.parent], { draw });
 show.node.classList.add("whole");
 show.node.hidden = true;
