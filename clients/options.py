@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import dataclasses
 import os
 import sys
 from collections.abc import Iterator
@@ -49,15 +48,9 @@ def located(name: str, config: Config) -> str:
 
 
 def models_of(config: Config) -> list["Model"]:
-    """Two files of one name become `name` and `name-2`."""
     from trained.store import catalogue
 
-    models: dict[str, Model] = {}
-    for given in dict.fromkeys(config.models):
-        model = catalogue.load(located(given, config))
-        name = model.name if model.name not in models else f"{model.name}-{len(models) + 1}"
-        models[name] = dataclasses.replace(model, name=name)
-    return list(models.values())
+    return catalogue.load_several(located(given, config) for given in dict.fromkeys(config.models))
 
 
 @contextlib.contextmanager

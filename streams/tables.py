@@ -1,6 +1,7 @@
 """Frames and rows as CSV that R, pandas and spreadsheets read."""
 
 import csv
+import functools
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
@@ -29,12 +30,20 @@ def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]
     writer.writerows(map(cell, row) for row in rows)
 
 
+@functools.cache
+def _columns(kind: type[frames.Base]) -> list[str]:
+    return [RENAMED.get((kind, name), name) for name in kind.__struct_fields__]
+
+
+def header_of(kinds: Iterable[type[frames.Base]]) -> list[str]:
+    own = (name for kind in kinds for name in _columns(kind))
+    return list(dict.fromkeys(["type", *frames.Base.__struct_fields__, *own]))
+
+
+def fields_of(frame: frames.Frame) -> dict[str, Any]:
+    return dict(zip(_columns(type(frame)), msgspec.structs.astuple(frame), strict=True), type=frame.type)
+
+
 def write_frames(out: TextIO, said: Iterable[frames.Frame], kinds: Iterable[type[frames.Base]]) -> None:
-    columns = {kind: [RENAMED.get((kind, name), name) for name in kind.__struct_fields__] for kind in kinds}
-    header = list(
-        dict.fromkeys(["type", *frames.Base.__struct_fields__, *(name for names in columns.values() for name in names)])
-    )
-    named = (
-        dict(zip(columns[type(frame)], msgspec.structs.astuple(frame), strict=True), type=frame.type) for frame in said
-    )
-    write_rows(out, header, (map(fields.get, header) for fields in named))
+    header = header_of(kinds)
+    write_rows(out, header, (map(fields_of(frame).get, header) for frame in said))

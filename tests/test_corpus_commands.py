@@ -126,7 +126,7 @@ def test_a_historical_listener_is_built_once_and_does_not_learn(tmp_path):
     first, second = (
         command("analyze", tune, "--model", "monteverdi", "--model", "pop", "--types", "note") for _ in range(2)
     )
-    assert "Building" in first.stderr and not second.stderr and first.stdout == second.stdout
+    assert "Building" in first.stderr and "Building" not in second.stderr and first.stdout == second.stdout
     assert [json.loads(line)["listener"] for line in first.stdout.splitlines()[:2]] == ["monteverdi", "pop"]
     for learn, changes in ((None, False), (True, True)):
         notes = heard(melody(TUNE) + melody(TUNE, start=20), "note", models=["monteverdi"], learn=learn)

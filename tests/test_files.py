@@ -61,9 +61,9 @@ def test_each_file_meets_a_fresh_listener_and_a_bad_one_is_named(tmp_path):
     )
     bad.write_bytes(first.read_bytes()[:40])
     result = command("analyze", first, bad, second)
-    assert (
-        result.returncode == 1 and result.stderr == f"listener: {bad}: the file is cut short in the middle of a track\n"
-    )
+    complaint, made_by = result.stderr.splitlines()
+    assert result.returncode == 1 and made_by.startswith("Made by music-listener")
+    assert complaint == f"listener: {bad}: the file is cut short in the middle of a track"
     frames = [json.loads(line) for line in result.stdout.splitlines()]
     halves = [[frame | {"piece": 0} for frame in frames if frame["piece"] == str(path)] for path in (first, second)]
     assert halves[0] == halves[1] and len(halves[0]) > 30

@@ -5,10 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from trained.store.catalogue import load
+    from trained.studies.analysis import analyze
+    from trained.studies.experiment import evaluate
     from trained.training.listeners import train
 
-__all__ = ["load", "train"]
-_HOMES = {"load": "trained.store.catalogue", "train": "trained.training.listeners"}
+__all__ = ["analyze", "evaluate", "load", "train"]
+_HOMES = {
+    "analyze": "trained.studies.analysis",
+    "evaluate": "trained.studies.experiment",
+    "load": "trained.store.catalogue",
+    "train": "trained.training.listeners",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -100,8 +100,14 @@ def play(parser: ArgumentParser) -> None:
 
 
 def analyze(parser: ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="MIDI, MusicXML, kern or ABC")
-    parser.add_argument("--format", choices=["jsonl", "csv"], help="default: jsonl")
+    parser.add_argument(
+        "files", nargs="+", metavar="PATH", help="MIDI, MusicXML, kern, ABC, .jsonl melodies or folders"
+    )
+    parser.add_argument("-o", "--output", metavar="FILE", help="a .csv or .jsonl file (default: standard output)")
+    parser.add_argument("--format", choices=["jsonl", "csv"], help="default: by the file's name, or else jsonl")
+    parser.add_argument(
+        "--rate", type=ranged(float, 0.01, 10_000), metavar="HZ", help="write evenly sampled regressors, as CSV"
+    )
     parser.add_argument("--plot", metavar="FILE", help="draw a figure, as PNG, SVG or PDF")
     parser.add_argument("--types", default="", metavar="note,beat", help="print only these frames")
     _add_listening(parser)

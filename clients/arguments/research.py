@@ -48,7 +48,15 @@ def evaluate(parser: ArgumentParser) -> None:
     # Chords come from hearing, and no melody set has them.
     targets = [name for name in parsing(field_of(System, "target").type)["choices"] if name != "chord"]
     Options(parser, System).add("target", "what to predict", choices=targets)
-    add("-k", "--folds", type=int, default=10, metavar="K", help="number of folds (default: %(default)s)")
+    add("--pretrain", nargs="+", action="extend", default=[], metavar="PATH", help="music that every fold learns first")
+    add(
+        "-k",
+        "--folds",
+        type=int,
+        default=10,
+        metavar="K",
+        help="number of folds; 1 trains on --pretrain alone (default: %(default)s)",
+    )
     add("--select", action="store_true", help="choose among the viewpoints, stepwise")
     add("--polyphony", choices=get_args(Polyphony), default="voices", help="default: %(default)s")
     add(

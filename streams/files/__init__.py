@@ -3,12 +3,13 @@
 from pathlib import Path
 
 from listener.errors import InputError
+from streams.files import melody_set
 from streams.files.piece import Piece
 from streams.files.scores import FORMATS, read_scores
 from streams.files.smf import read_midi
 
 MIDI_SUFFIXES = {".mid", ".midi", ".smf", ".kar", ".rmi"}
-SUFFIXES = MIDI_SUFFIXES | set(FORMATS)
+SUFFIXES = MIDI_SUFFIXES | set(FORMATS) | {melody_set.SUFFIX}
 MAX_FILE_BYTES = 64 * 2**20
 MAX_HOURS = 48
 
@@ -21,7 +22,7 @@ def read(path: Path | str) -> list[Piece]:
         raise InputError(f"{path}: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return named(pieces, str(path))
+    return pieces if Path(path).suffix.lower() == melody_set.SUFFIX else named(pieces, str(path))
 
 
 def named(pieces: list[Piece], path: str) -> list[Piece]:
@@ -39,7 +40,10 @@ def _read(path: Path) -> list[Piece]:
         raise InputError("it is a folder; name the files in it")
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"unknown kind of file; use one of {' '.join(sorted(SUFFIXES))}")
-    pieces = read_scores(path) if path.suffix.lower() in FORMATS else [read_midi(str(path), path.read_bytes())]
+    if path.suffix.lower() == melody_set.SUFFIX:
+        pieces = melody_set.read_pieces(path)
+    else:
+        pieces = read_scores(path) if path.suffix.lower() in FORMATS else [read_midi(str(path), path.read_bytes())]
     for piece in pieces:
         check_length(piece)
     return pieces

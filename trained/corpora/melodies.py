@@ -1,23 +1,24 @@
 """Sequences of tones for the counting models, from scores and from melody sets in JSON Lines."""
 
 import functools
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-import msgspec
 import numpy as np
 
 from listener.errors import InputError
 from listener.ppm.viewpoints import MINOR_MODE, Tone
 from listener.theory import krumhansl_key
+from streams.files import melody_set
+from streams.files.melody_set import TICKS_PER_QUARTER
 from streams.files.piece import FERMATA, Piece
 from streams.files.timeline import pitched, pulses
 from trained.corpora import corpus
 
 Polyphony = Literal["voices", "skyline", "sonorities"]
 KeySource = Literal["score", "krumhansl"]
-TICKS_PER_QUARTER = 24
 
 
 class Melody(NamedTuple):
@@ -28,42 +29,24 @@ class Melody(NamedTuple):
     seconds: Sequence[float] = ()
 
 
-class _Row(msgspec.Struct):
-    pitch: list[int]
-    onset: list[int]
-    dur: list[int]
-    id: str | int | None = None
-    keysig: int | None = None
-    mode: int | None = None
-    barlength: int | None = None
-    pulses: int | None = None
-    phrase: list[int] | None = None
-
-
 def read_set(path: Path, key: KeySource = "score") -> list[Melody]:
-    """One melody a line: `pitch`, `onset` and `dur` lists, and optionally IDyOM's key, bar and phrase fields."""
-    melodies = []
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig", errors="replace").split("\n"), 1):
-        if line.strip():
-            try:
-                row = msgspec.json.decode(line, type=_Row, strict=False)
-                melodies.append(Melody(str(row.id or f"{path}#{number}"), "melody", _tones_of(row, key)))
-            except ValueError as error:
-                raise InputError(f"{path}, line {number}: {error}") from error
-    return melodies
+    """One melody a line, with its ticks and its phrase marks as they are given."""
+    try:
+        return [
+            Melody(str(row.id or f"{path}#{number}"), "melody", _tones_of(row, key))
+            for number, row in melody_set.lines(path)
+        ]
+    except InputError as error:
+        raise InputError(f"{path}, {error}") from error
 
 
-def _tones_of(row: _Row, key: KeySource) -> list[Tone]:
+def _tones_of(row: melody_set.Line, key: KeySource) -> list[Tone]:
     phrases = row.phrase or [0] * len(row.pitch)
-    if not len(row.pitch) == len(row.onset) == len(row.dur) == len(phrases) > 0:
-        raise InputError("pitch, onset, dur and phrase must be lists of one length")
     gaps = np.diff(row.onset, prepend=row.onset[0]).tolist()
-    if min(gaps) < 0 or min(row.dur) < 0 or not all(0 <= pitch < 128 for pitch in row.pitch):
-        raise InputError("onsets must not go back, durations must not be negative, and pitches must be 0-127")
-    if row.keysig is None or key == "krumhansl":
+    if row.tonic is None or key == "krumhansl":
         tonic, mode = _estimated_key(np.array(row.pitch), np.array(row.dur))
     else:
-        tonic, mode = (7 * row.keysig + (row.mode or 0)) % 12, row.mode or 0
+        tonic, mode = row.tonic, row.mode or 0
     return [
         Tone(pitch, onset, gap, dur, tonic, mode, row.barlength or 96, row.pulses or 4, phrase)
         for pitch, onset, gap, dur, phrase in zip(row.pitch, row.onset, gaps, row.dur, phrases, strict=True)
@@ -172,16 +155,32 @@ def _forte(pitch_classes: frozenset[int]) -> int:
     return 100 * address.cardinality + address.forteClass
 
 
+def _read_sets(paths: Sequence[Path], key: KeySource) -> tuple[list[Melody], list[str]]:
+    """The melodies, and why each file that is not a melody set was skipped."""
+    melodies, skipped = [], []
+    for path in paths:
+        try:
+            melodies += read_set(path, key)
+        except InputError as error:
+            skipped.append(str(error))
+    return melodies, skipped
+
+
 def read_melodies(names: Sequence[str], polyphony: Polyphony, key: KeySource) -> corpus.Corpus[Melody]:
     """From melody sets in JSON Lines, and from anything that `corpus.find` knows."""
     paths = corpus.find(names)
-    sets = [melody for path in paths if path.suffix.lower() == ".jsonl" for melody in read_set(path, key)]
-    scores = [path for path in paths if path.suffix.lower() != ".jsonl"]
+    sets, skipped = _read_sets([path for path in paths if path.suffix.lower() == melody_set.SUFFIX], key)
+    scores = [path for path in paths if path.suffix.lower() != melody_set.SUFFIX]
+    if skipped and not sets and not scores:
+        raise InputError("; ".join(skipped))
+    for cause in skipped:
+        print(f"Skipped {cause}", file=sys.stderr)
     found = (
         corpus.read(scores, functools.partial(melodies_of, polyphony=polyphony, key=key))
         if scores or not sets
         else corpus.Corpus()
     )
     found.items += sets
+    found.skipped += skipped
     found.pieces, found.notes = found.pieces + len(sets), found.notes + sum(len(melody.tones) for melody in sets)
     return found

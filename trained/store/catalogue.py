@@ -1,6 +1,8 @@
 """Models by name or path. A model that lacks a part uses its base's, and in the end the default's."""
 
+import dataclasses
 import functools
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -96,3 +98,12 @@ def load(name: str | Path = "default") -> Model:
     parts |= {part: _shipped_part(file, part) for part, file in borrowed(card).items() if part not in Networks._fields}
     parts["concert_jordan"] = _shipped_part(DEFAULT_FILES["jordan"], "jordan")
     return Model(name=path.stem, hearing=hearing(), learns=card.learns, card=msgspec.to_builtins(card), **parts)
+
+
+def load_several(names: Iterable[str | Path]) -> list[Model]:
+    """Two files of one name become `name` and `name-2`."""
+    models: dict[str, Model] = {}
+    for model in map(load, names):
+        name = model.name if model.name not in models else f"{model.name}-{len(models) + 1}"
+        models[name] = dataclasses.replace(model, name=name)
+    return list(models.values())

@@ -74,16 +74,21 @@ def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[S
 def folds_of(melodies: Sequence[Melody], count: int) -> list[int]:
     """A piece's fold is its place in the corpus, modulo the number of folds."""
     places = {piece: place for place, piece in enumerate(dict.fromkeys(melody.piece for melody in melodies))}
-    if not 2 <= count <= len(places):
-        raise InputError(f"{count} folds need at least 2 folds and as many pieces; there are {len(places)} pieces")
+    if not 1 <= count <= len(places):
+        raise InputError(f"folds must number from 1 to {len(places)}, as there are {len(places)} pieces; not {count}")
     return [places[melody.piece] % count for melody in melodies]
 
 
-def cross_validate(system: System, melodies: Sequence[Melody], folds: Sequence[int]) -> Iterator[Scored]:
-    style = Style(system, alphabets_of(melodies))
-    encoded = style.encode([melody.tones for melody in melodies])
+def cross_validate(
+    system: System, melodies: Sequence[Melody], folds: Sequence[int], pretraining: Sequence[Melody] = ()
+) -> Iterator[Scored]:
+    """Each fold is scored by a model of the pretraining and of the other folds."""
+    everything = [*pretraining, *melodies]
+    style = Style(system, alphabets_of(everything))
+    encoded = style.encode([melody.tones for melody in everything])
     for fold in sorted(set(folds)):
-        trained = style.trained_on(encoded, [index for index, own in enumerate(folds) if own != fold])
+        others = [index for index, own in enumerate(folds, len(pretraining)) if own != fold]
+        trained = style.trained_on(encoded, [*range(len(pretraining)), *others])
         yield from score(trained, [melody for melody, own in zip(melodies, folds, strict=True) if own == fold], fold)
 
 
@@ -92,13 +97,17 @@ def mean_ic(rows: Iterable[Scored]) -> float:
 
 
 def select_viewpoints(
-    system: System, melodies: Sequence[Melody], folds: Sequence[int], report: Callable[[tuple[str, ...], float], None]
+    system: System,
+    melodies: Sequence[Melody],
+    folds: Sequence[int],
+    report: Callable[[tuple[str, ...], float], None],
+    pretraining: Sequence[Melody] = (),
 ) -> System:
     """Stepwise selection from the system's sources: drop one if that helps, else add the best, until neither does."""
 
     @functools.cache
     def bits(chosen: frozenset[str]) -> float:
-        return mean_ic(cross_validate(with_sources(chosen), melodies, folds)) if chosen else math.inf
+        return mean_ic(cross_validate(with_sources(chosen), melodies, folds, pretraining)) if chosen else math.inf
 
     def with_sources(chosen: frozenset[str]) -> System:
         return msgspec.structs.replace(system, sources=tuple(name for name in system.sources if name in chosen))
