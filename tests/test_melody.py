@@ -19,8 +19,8 @@ from tests.harness import ROOT, TUNE, command, heard, melody, played, write_midi
 from trained.store import catalogue
 from trained.training import heard as hearing
 from trained.training.melody_examples import Recorder
-from trained.training.nets.hearing import TorchPicker
 from trained.training.nets.melody import TorchMelody, logits
+from trained.training.nets.picker import TorchPicker
 from trained.training.nets.recurrent import TorchNetwork
 
 AIR = [67, 72, 71, 69, 67, 64, 65, 69, 74, 71, 72, 76, 74, 69, 71, 67, 66, 62, 64, 67, 69, 72, 71, 67]

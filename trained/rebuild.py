@@ -1,7 +1,6 @@
 """Rebuild the shipped models: python -m trained.rebuild DATA [MODEL...]"""
 
 import argparse
-import functools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,11 +8,13 @@ import torch
 
 from trained.store import catalogue, model_file
 from trained.store.model_file import Card, Parts
-from trained.training.recipes import chords, confidence, harmony, hearing, melody, moments, ppm
+from trained.training.recipes import chords, confidence, harmony, melody, moments, ppm, rhythm, tonality, voices
 
 # In order: harmony and melody learn from what the hearing networks deliver.
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
-    **{name: functools.partial(hearing.network, name) for name in hearing.CARDS},
+    "rhythm": rhythm.network,
+    "tonality": tonality.network,
+    "voices": voices.network,
     "confidence": confidence.network,
     "harmony": harmony.concert,
     "chords": chords.chord_models,

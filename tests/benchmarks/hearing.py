@@ -1,4 +1,7 @@
-"""Melody, key, chords and beat from bare key presses: python -m tests.benchmarks.hearing DATA [validation]"""
+"""Melody, key, chords and beat from bare key presses.
+
+python -m tests.benchmarks.hearing DATA [test|validation [melody|keys|beats...]]
+"""
 
 import sys
 import time
@@ -11,9 +14,9 @@ from listener import Settings
 from listener.deadlines import perform
 from listener.hearing.ear import Ear
 from streams.files.timeline import timeline
+from tests.benchmarks import keys_and_chords
 from tests.benchmarks.analysis import analyze
 from trained.corpora import classical, pop
-from trained.corpora.annotated import label_at, spans
 from trained.store import catalogue
 
 
@@ -32,21 +35,6 @@ def melody_f1(song, frames):
     return mir_eval.transcription.precision_recall_f1_overlap(*sides, offset_ratio=None)[2]
 
 
-def key_share(song, frames):
-    heard = spans(
-        (f["at"], f["key"]["tonic"] + 12 * (f["key"]["mode"] == "minor")) for f in frames if f["type"] == "beat"
-    )
-    true = label_at(song.keys, song.piece.notes["start"])
-    return np.mean((label_at(heard, song.piece.notes["start"]) == true)[true >= 0]) if np.any(true >= 0) else np.nan
-
-
-def root_share(song, frames):
-    heard = spans((frame["at"], frame["root"]) for frame in frames if frame["type"] == "chord")
-    true, middles = song.chords["label"][:-1], (song.chords["start"][:-1] + song.chords["start"][1:]) / 2
-    triads = (true >= 0) & (true < 24)
-    return np.mean((label_at(heard, middles) == true % 12)[triads]) if triads.any() else np.nan
-
-
 def beat_f(song, frames):
     return mir_eval.beat.f_measure(
         song.beats["time"], np.array([frame["time"] for frame in frames if frame["type"] == "beat"])
@@ -58,19 +46,22 @@ def downbeat_f(song, frames):
     return mir_eval.beat.f_measure(song.beats["time"][song.beats["position"] == 1], np.array(found))
 
 
-def trials(data, split):
-    """Each corpus's name, reader, files and measures. Mozart is never used to choose settings."""
+def melody_trials(data, split):
+    """Each corpus's name, reader, files and measures."""
     yield "POP909", pop.pop909, pop.pop909_paths(data, split), [melody_f1]
     yield "Lieder", classical.score, classical.lieder_paths(data, split), [melody_f1]
-    yield "POP909-CL", pop.pop909_cl, pop.pop909_cl_paths(data, split), [key_share, root_share]
-    yield "When in Rome", classical.analysed, classical.analysis_paths(data, split), [key_share, root_share]
-    if split == "test":
-        yield "Mozart", classical.mozart, classical.mozart_paths(data), [key_share, root_share]
+
+
+def beat_trials(data, split):
     yield "ASAP", classical.asap, classical.asap_paths(data, split), [beat_f, downbeat_f]
 
 
-def main(data, split="test"):
-    for name, read, paths, measures in trials(Path(data), split):
+TRIALS = {"melody": melody_trials, "keys": keys_and_chords.trials, "beats": beat_trials}
+
+
+def main(data, split="test", *topics):
+    trials = [trial for topic in topics or TRIALS for trial in TRIALS[topic](Path(data), split)]
+    for name, read, paths, measures in trials:
         songs = [read(path).bare() for path in paths]
         results = analyze([song.piece for song in songs], "--beat", "track", "--types", "note,beat,chord")
         for measure in measures:
@@ -83,7 +74,7 @@ def main(data, split="test"):
     for timed in events:
         list(perform(Ear(catalogue.hearing(), Settings(beat="track")), timed))
     print(
-        f"Hearing takes {1e6 * (time.perf_counter() - start) / sum(len(song.piece.notes) for song in songs[::8]):.0f} us a note on ASAP"
+        f"Hearing takes {1e6 * (time.perf_counter() - start) / sum(len(song.piece.notes) for song in songs[::8]):.0f} us a note on {name}"
     )
 
 

@@ -9,7 +9,8 @@ from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
 from streams.files.timeline import BEAT
 from tests.pinned.performances import AIR, BASSES, solo, two_hands
 from trained.corpora.annotated import Annotated
-from trained.training import heard, hearing_examples
+from trained.training import heard
+from trained.training.hearing import rhythm, tonality, voices
 from trained.training.melody_examples import Recorder
 from trained.training.nets.jordan import contexts
 
@@ -27,7 +28,7 @@ def _song():
 
 def cue_vectors():
     model = trained.load()
-    found = {name: hearing_examples.example(name, _song()).cues for name in ("voices", "rhythm", "tonality")}
+    found = {part.__name__.rpartition(".")[2]: part.example(_song()).cues for part in (voices, rhythm, tonality)}
     known = heard.hear(solo())[0].voices["melody"]
     (melody,) = Recorder(model.melody, [known]).record(heard.hear(two_hands())[0].voices["melody"][:10])
     places = [(2, beat % 4 + 1, 4, beat > 5) for beat in range(len(CHORDS))]
