@@ -5,6 +5,7 @@ import logging
 import logging.handlers
 import os
 import queue
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -57,3 +58,17 @@ def to_standard_error() -> Iterator[None]:
         with contextlib.suppress(queue.Full):
             lines.put_nowait(None)
         writer.join(0.5)
+
+
+@contextlib.contextmanager
+def hushed() -> Iterator[None]:
+    """ALSA, JACK and the MP3 decoder print their own complaints straight to standard error."""
+    sys.stderr.flush()
+    saved = os.dup(2)
+    with open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -2,31 +2,15 @@
 
 import contextlib
 import math
-import os
-import sys
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from listener.errors import InputError
+from streams.logs import hushed
 from streams.midi.names import CLIENT
 
 ECHO_S = 0.5
-
-
-@contextlib.contextmanager
-def _hushed() -> Iterator[None]:
-    """ALSA and JACK print their own complaints straight to standard error."""
-    sys.stderr.flush()
-    saved = os.dup(2)
-    with open(os.devnull, "w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
 
 
 class MidiSystem:
@@ -50,7 +34,7 @@ class MidiSystem:
             raise InputError(f"no MIDI system called {api!r}; this build has {', '.join(apis)}")
         self._scanner = ThreadPoolExecutor(1, "midi scan")
         for name in [api] if api else sorted(apis, key=lambda name: name == "jack"):
-            with contextlib.suppress(rtmidi.RtMidiError, OSError), _hushed():
+            with contextlib.suppress(rtmidi.RtMidiError, OSError), hushed():
                 self._api, self.name = apis[name], name
                 self._probe = self._scanner.submit(self.new_input).result()
                 self._out_probe = self._scanner.submit(self.new_output).result()
