@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -75,13 +75,18 @@ def _whole(sequences: Iterable[list[int]]) -> np.ndarray:
 
 
 def _runs(sequences: Iterable[list[int]], longest: int, least: int) -> np.ndarray:
-    """Each run counts for its last symbol alone. A rare run loses its first symbol and counts with the shorter runs."""
+    """A rare run loses its first symbol and counts with the shorter runs."""
     runs = Counter(
         tuple(sequence[max(0, end - longest) : end]) for sequence in sequences for end in range(1, len(sequence) + 1)
     )
     for length in range(longest, 1, -1):
         for run in [run for run, count in runs.items() if len(run) == length and count < least]:
             runs[run[1:]] += runs.pop(run)
+    return bag_of(runs)
+
+
+def bag_of(runs: Mapping[tuple[int, ...], int]) -> np.ndarray:
+    """Counted runs as a source's corpus, in sorted order. Each counts for its last symbol alone."""
     symbols, weights = [], []
     for run, count in sorted(runs.items()):
         symbols += [*run, BREAK]
