@@ -1,6 +1,5 @@
 """POP909, its corrected edition POP909-CL, and the McGill Billboard chord annotations."""
 
-import csv
 import functools
 import itertools
 import re
@@ -14,7 +13,7 @@ import numpy as np
 from listener.theory import MAJOR_SCALE, PLAIN_CHORDS, chord_of, nearest_chord, pitch_class
 from streams import files
 from streams.files import timeline
-from trained.corpora import Split, split_of
+from trained.corpora import Split, rated_chords, split_of
 from trained.corpora.annotated import UNKNOWN, Annotated, spans
 
 # Harte's shorthands, as the degrees that they add to the root.
@@ -80,10 +79,8 @@ class Sheet(NamedTuple):
     beats: np.ndarray
     coloured: np.ndarray
     """Each beat's chord as its pitches are heard, with ninths and the like."""
-
-
-def _letters(title: str) -> str:
-    return "".join(filter(str.isalnum, title.lower()))
+    bass: np.ndarray
+    """Each beat's pitch class."""
 
 
 def billboard(data: Path) -> list[Sheet]:
@@ -91,13 +88,15 @@ def billboard(data: Path) -> list[Sheet]:
     sheets: dict[str, Sheet] = {}
     for path in sorted(data.glob("mcgill_billboard/**/SalamiFiles/*.txt")):
         lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
-        title = _letters(next(line for line in lines if line.startswith("# title:")).partition(":")[2])
+        title = rated_chords.title_letters(
+            next(line for line in lines if line.startswith("# title:")).partition(":")[2]
+        )
         beats = np.array(list(_billboard_beats(lines)))
         if len(beats) > 16:
             # The annotations give a tonic but no mode: the commoner tonic triad decides.
             on_tonic = beats[(beats[:, 0] % 12 == beats[:, 1]) & (beats[:, 0] >= 0), 0] // 12
             beats[:, 1] += 12 * (2 * np.isin(on_tonic, (1, 6)).sum() > len(on_tonic))
-            sheets.setdefault(title, Sheet(int(path.stem), title, beats[:, :4], beats[:, 4]))
+            sheets.setdefault(title, Sheet(int(path.stem), title, beats[:, :4], *beats[:, 4:].T))
     return list(sheets.values())
 
 
@@ -106,19 +105,20 @@ def _semitones(degree: str) -> int:
 
 
 @functools.cache
-def _billboard_chord(label: str) -> tuple[int, int]:
-    """The plain chord on the annotated root; and the chord, colour and all, that the label's pitches are heard as."""
+def _billboard_chord(label: str) -> tuple[int, int, int]:
+    """The plain chord on the annotated root; the chord, colour and all, that its pitches are heard as; and the bass."""
     match = re.match(r"([A-G][#b]?):(\w*)(?:\((.*)\))?(?:/(\S+))?", label)
     if not match:
-        return UNKNOWN, UNKNOWN
+        return UNKNOWN, UNKNOWN, UNKNOWN
     root, degrees = pitch_class(match[1]), ["1", *BILLBOARD_QUALITIES.get(match[2], "3 5").split()]
     pitches = [root + 24 + _semitones(degree) for degree in degrees]
     added = [root + 24 + _semitones(degree) for degree in re.findall(r"[#b]*\d+", match[3] or "")]
-    return nearest_chord(pitches, root), chord_of([root + _semitones(match[4] or "1"), *pitches, *added])
+    bass = root + _semitones(match[4] or "1")
+    return nearest_chord(pitches, root), chord_of([bass, *pitches, *added]), bass % 12
 
 
-def _billboard_beats(lines: list[str]) -> Iterator[tuple[int, int, int, int, int]]:
-    tonic, usual_meter, chord = 0, 4, (UNKNOWN, UNKNOWN)
+def _billboard_beats(lines: list[str]) -> Iterator[tuple[int, ...]]:
+    tonic, usual_meter, chord = 0, 4, (UNKNOWN, UNKNOWN, UNKNOWN)
     for line in lines:
         if line.startswith("# tonic:"):
             tonic = pitch_class(line.split()[-1])
@@ -131,12 +131,11 @@ def _billboard_beats(lines: list[str]) -> Iterator[tuple[int, int, int, int, int
             labels = bar.split()[bool(own_meter) :]
             heard = [chord := chord if label == "." else _billboard_chord(label) for label in labels]
             for beat in range(count if heard else 0):
-                plain, coloured = heard[beat * len(heard) // count]
-                yield plain, tonic, beat + 1, count, coloured
+                plain, coloured, bass = heard[beat * len(heard) // count]
+                yield plain, tonic, beat + 1, count, coloured, bass
 
 
 def billboard_split(data: Path, split: Split) -> list[Sheet]:
     """Without the songs that Harrison and Pearce's listeners rated."""
-    with next(data.glob("human_expectation/chords*/pop-behav.csv")).open(encoding="utf-8") as source:
-        rated = {_letters(row["title"].partition(": ")[2]) for row in csv.DictReader(source)}
+    rated = {stimulus.title for stimulus in rated_chords.stimuli(data)}
     return [sheet for sheet in billboard(data) if sheet.title not in rated and split_of(sheet.title) == split]
