@@ -14,16 +14,21 @@ DEFAULT_VELOCITY = 80
 MAX_BEATS_PER_BAR = 255
 LAST_SIXTEENTH = 16383
 MAX_TITLE_LENGTH = 200
+MAX_LATE_S, MAX_CENTS = 1, 200
 SWITCH_WORDS = {"on": True, "true": True, "1": True, "off": False, "false": False, "0": False}
+
+
+def within(name: str, value: Any, low: int, high: int) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # type: ignore[operator]
+        raise InputError(f"{name} must be a number from {low} to {high}, not {value!r:.40}")
+    return float(value)
 
 
 def whole(name: str, value: Any, low: int, high: int) -> int:
     """A number within its range, rounded to the nearest whole one, halves upwards."""
     if type(value) is int and low <= value <= high:
         return value
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not low <= value <= high:  # type: ignore[operator]
-        raise InputError(f"{name} must be a number from {low} to {high}, not {value!r:.40}")
-    return math.floor(float(value) + 0.5)
+    return math.floor(within(name, value, low, high) + 0.5)
 
 
 def switch(name: str, value: Any) -> bool:
@@ -63,6 +68,12 @@ class Note(Owned):
     place: Place | None = None
     drum: bool | None = None
     """Whether the sender has declared this channel to be drums. If it has not said, `drum_channels` decides."""
+    late: float = 0.0
+    """For a note that was detected in sound: the seconds since it began, or since it ended."""
+    confidence: float = 1.0
+    """The chance that it was really played."""
+    cents: float | None = None
+    """How far its measured pitch lies from `pitch`, with A at 440 Hz."""
 
     def __post_init__(self) -> None:
         self.pitch = whole("pitch", self.pitch, 0, 127)
@@ -73,6 +84,12 @@ class Note(Owned):
         self.part = whole("part", self.part, 0, 32767)
         self.releases = bool(self.releases)
         self.drum = None if self.drum is None else bool(self.drum)
+        if (self.late, self.confidence, self.cents) != (0, 1, None):
+            self.late = within("late", self.late, 0, MAX_LATE_S)
+            self.confidence = within("confidence", self.confidence, 0, 1)
+            self.cents = None if self.cents is None else within("cents", self.cents, -MAX_CENTS, MAX_CENTS)
+        else:  # They may have been given as whole numbers, or as true and false.
+            self.late, self.confidence = 0.0, 1.0
 
 
 class Chord(Tagged):
@@ -105,8 +122,7 @@ class Beat(Owned):
         if self.beats_per_bar is not None:
             self.beats_per_bar = whole("beats_per_bar", self.beats_per_bar, 1, MAX_BEATS_PER_BAR)
         if self.written_length is not None:
-            whole("written_length", self.written_length, 0, 1_000_000)
-            self.written_length = float(self.written_length)
+            self.written_length = within("written_length", self.written_length, 0, 1_000_000)
 
 
 class Key(Tagged):

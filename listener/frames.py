@@ -57,12 +57,24 @@ class Note(Base, kw_only=True):
 
 
 class Sound(Base, kw_only=True):
-    """Any note starts, or stops sounding (velocity 0)."""
+    """Any note starts, or stops sounding (velocity 0).
+
+    From audio, `cents` is how far the measured pitch lies from `pitch`, with A at 440 Hz.
+    """
 
     pitch: int
     velocity: int
     channel: int
     drum: bool = False
+    cents: float | None = None
+
+
+class Level(Base, kw_only=True):
+    """How loud a live audio input is, five times a second. `peak` is in decibels from full scale, down to -100."""
+
+    source: str
+    peak: float
+    state: Literal["good", "quiet", "clipping"]
 
 
 class Key(Struct, frozen=True):
@@ -210,7 +222,21 @@ class Pong(Base, kw_only=True):
 
 
 Frame = (
-    Hello | Pong | Expect | Note | Sound | Beat | Chord | Silence | Moment | Reset | Trigger | Controls | Status | Error
+    Hello
+    | Pong
+    | Expect
+    | Note
+    | Sound
+    | Beat
+    | Chord
+    | Silence
+    | Moment
+    | Reset
+    | Trigger
+    | Controls
+    | Status
+    | Error
+    | Level
 )
 TYPES: dict[str, type[Base]] = {kind.__name__.lower(): kind for kind in Frame.__args__}
 

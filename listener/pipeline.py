@@ -12,6 +12,7 @@ from listener.controls import Controls
 from listener.deadlines import falling_due
 from listener.errors import InputError
 from listener.hearing import percepts
+from listener.hearing.detected import dated_back, earlier
 from listener.hearing.ear import Ear
 from listener.mind import Mind
 from listener.model import Model
@@ -73,7 +74,7 @@ class Listener:
             yield from self.overdue(time)
         if type(event) is not events.Note:
             self._obey(event, time)
-        yield from self._answer(self._ear.hear(event, time), time)
+        yield from self._answer(self._ear.hear(event, time), time, event.late if type(event) is events.Note else 0.0)
         self.deadline = self._ear.deadline()
 
     def perform(self, timed: Iterable[tuple[float, events.Event]], tail: float = 3.0) -> Iterator[frames.Frame]:
@@ -181,32 +182,47 @@ class Listener:
         if lesson and self.on_lesson and self.learning:
             self.on_lesson(lesson)
 
-    def _answer(self, heard: Iterable[percepts.Percept], at: float) -> Iterator[frames.Frame]:
-        return self._triggers.among(self._frames(heard, at)) if self._triggers else self._frames(heard, at)
+    def _answer(self, heard: Iterable[percepts.Percept], at: float, late: float = 0.0) -> Iterator[frames.Frame]:
+        """`late` is that of the note which caused them, if one did."""
+        said = self._frames(heard, at, earlier(at, late))
+        return self._triggers.among(said) if self._triggers else said
 
-    def _frames(self, heard: Iterable[percepts.Percept], at: float) -> Iterator[frames.Frame]:
+    def _frames(self, heard: Iterable[percepts.Percept], at: float, sounded: float) -> Iterator[frames.Frame]:
         """What hearing itself reports, and then what the expecters make of it."""
         stamp = self.stamps.next
         for percept in heard:
             if type(percept) is percepts.Sound:
-                pitch, velocity, channel, drum = percept
+                pitch, velocity, channel, drum, cents = percept
                 self._piece_has_notes = True
                 yield frames.Sound(
-                    seq=stamp(frames.Sound), time=at, at=at, pitch=pitch, velocity=velocity, channel=channel, drum=drum
+                    seq=stamp(frames.Sound),
+                    time=sounded,
+                    at=at,
+                    pitch=pitch,
+                    velocity=velocity,
+                    channel=channel,
+                    drum=drum,
+                    cents=cents,
                 )
             elif type(percept) is percepts.Silence:
-                yield frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
+                silence = frames.Silence(seq=stamp(frames.Silence), time=at, at=at, since=percept.since, ic=percept.ic)
+                yield from dated_back([silence], self._ear.lateness_of(percept))
             elif type(percept) is percepts.NewPiece:
                 self._carry_controls_over(at)
                 yield frames.Reset(seq=stamp(frames.Reset), time=at, at=at, cause=percept.cause)
                 self._record(lessons.ending(at))
                 yield from self._start_piece(at)
             if expecters := self._by_topic.get(topic_of(percept)):
-                for expecter in expecters:
-                    yield from expecter.answer(percept, at)
-                for expecter in expecters:
-                    yield from expecter.learn(percept, at)
+                said, late = _heard_by(expecters, percept, at), self._ear.lateness_of(percept)
+                yield from dated_back(said, late) if late else said
                 self._record(lessons.taught_by(percept, at))
+
+
+def _heard_by(expecters: list[Expecter], percept: percepts.Percept, at: float) -> Iterator[frames.Frame]:
+    for expecter in expecters:
+        yield from expecter.answer(percept, at)
+    for expecter in expecters:
+        yield from expecter.learn(percept, at)
 
 
 def _teach(minds: list[Mind], learnt: np.ndarray) -> None:

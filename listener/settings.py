@@ -1,5 +1,6 @@
 """How a listener hears."""
 
+import re
 from typing import Annotated, Literal
 
 import msgspec
@@ -11,6 +12,8 @@ from listener.events import Key
 Channel = Annotated[int, msgspec.Meta(ge=1, le=16)]
 Seconds = Annotated[float, msgspec.Meta(ge=0, le=86400)]
 Level = Annotated[float, msgspec.Meta(ge=0, le=1000)]
+Instrument = Literal["piano", "solo", "voice"]
+USUAL_INSTRUMENT: Instrument = "piano"
 
 
 class Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,7 +32,7 @@ class Trigger(Table, frozen=True):
     [('flash', 2.0)]
     """
 
-    name: Annotated[str, msgspec.Meta(pattern=r"^\w[\w -]{0,63}$")]
+    name: str
     signal: signals.Name | None = None
     """Left out, it is `moment`, or the `surprise` of a listener that is named."""
     listener: str | None = None
@@ -40,6 +43,10 @@ class Trigger(Table, frozen=True):
     cooldown: Seconds | None = None
 
     def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not re.fullmatch(r"\w[\w -]{0,63}", self.name):
+            raise InputError(
+                f"a trigger's name is 1 to 64 letters, digits, spaces, - or _, and starts with neither a space nor -, not {self.name!r:.80}"
+            )
         if self.threshold is None and self.per_minute is None:
             raise InputError("give a threshold, a per_minute rate or both")
         if signals.SIGNALS[self.followed].range == (0, 1) and (self.threshold or 0) > 1:
@@ -74,6 +81,8 @@ class Settings(Table, frozen=True, kw_only=True):
     meter_bias: Literal[2, 3, 4] | None = None
     new_piece_after: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 10.0
     """Seconds with no key down."""
+    instrument: Instrument | None = None
+    """What audio is heard as. Left out, it is a piano, but the page's microphone offers a voice first."""
     triggers: Annotated[tuple[Trigger, ...], msgspec.Meta(max_length=256)] = msgspec.field(default=(), name="trigger")
 
     def fixed_key(self) -> int | None:

@@ -60,6 +60,8 @@ class History:
 
     def add(self, frame: frames.Frame, message: bytes) -> None:
         kind = type(frame)
+        if kind is frames.Level:  # It is of no use later, and a night of them would fill the history.
+            return
         if kind is frames.Reset:
             self.clear()
         elif self._end - self._last.start >= BLOCK_BYTES:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from listener import events
 from listener.hearing.clock import GivenBeats
+from listener.hearing.detected import DetectedVoices, patience
 from listener.hearing.keyboard import Press
 from listener.hearing.networks import Networks
 from listener.hearing.onsets import CHORD_WINDOW_S, Onset, Onsets
-from listener.hearing.percepts import Attack, MusicalContext, NewPiece, Percept, Pulse, VoiceNote
+from listener.hearing.percepts import Attack, Belief, MusicalContext, NewPiece, Percept, Pulse, VoiceNote
 from listener.hearing.rhythm import Bar, Rhythm
 from listener.hearing.silence import Silences
 from listener.hearing.tonality import SILENT, Tonality
@@ -30,6 +31,7 @@ class _Tick(NamedTuple):
     period: float
     given: events.Beat | None = None
     only_with_music: bool = False
+    late: float = 0.0
 
 
 class _Beat(NamedTuple):
@@ -40,11 +42,14 @@ class _Beat(NamedTuple):
     position: int = 1
     per_bar: int = 0
     given: bool = False
+    late: float = 0.0
 
 
 def _attack(time: float, pitched: list[Press], drums: list[Press], key: int) -> Attack:
     pitches = {press.pitch: 0 if press.given else press.velocity for press in pitched}
-    return Attack(time, pitches, {press.pitch: press.velocity for press in drums}, (pitched or drums)[0].place, key)
+    hits = {press.pitch: press.velocity for press in drums}
+    confidences = {press.pitch: press.confidence for press in pitched if press.confidence < 1}
+    return Attack(time, pitches, hits, (pitched or drums)[0].place, key, confidences)
 
 
 class Ear:
@@ -62,6 +67,8 @@ class Ear:
         self._voices = Voices(networks, settings.texture, keyboard, self._onsets.lead)
         self._tonality = Tonality(networks.tonality, keyboard, settings.fixed_key())
         self._rhythm, self._bar = Rhythm(networks.rhythm), Bar()
+        self._detected = DetectedVoices()
+        self._late, self._beat_patience = 0.0, BEAT_DECIDED_AFTER_S
         self._given.start_piece()
         self._tick: _Tick | None = None
         self._beat_due, self._pulsed_at = math.inf, -math.inf
@@ -72,6 +79,12 @@ class Ear:
     def key(self) -> int:
         return self._tonality.key
 
+    def lateness_of(self, percept: Percept) -> float:
+        """How long before it was heard the latest percept happened: as long as the notes behind it took to be detected."""
+        if type(percept) is VoiceNote:
+            return percept.late
+        return self._last_beat.late if type(percept) is Pulse else self._late
+
     def hear(self, event: events.Event, time: float) -> Iterator[Percept]:
         self._now = time
         if type(event) is not events.Note:  # Nearly every event is one, and a match statement is slow to find that out.
@@ -81,10 +94,13 @@ class Ear:
     def _strike(self, note: events.Note, time: float) -> Iterator[Percept]:
         press = self._keyboard.press_of(note, time)
         if self._voices.answers_at_once(press, self._onsets.gathered):
-            belief = self._voices.belief_at_once(press)
-            yield VoiceNote("melody", press.pitch, time, press.place, self._context(time), belief)
+            yield self._voice_note("melody", press, self._voices.belief_at_once(press), time)
         yield from self._onsets.strike(press)
         self._playing = True
+
+    def _voice_note(self, voice: str, press: Press, picked: Belief, onset: float) -> VoiceNote:
+        belief = self._detected.belief(voice, press, picked)
+        return VoiceNote(voice, press.pitch, press.time, press.place, self._context(onset), belief, press.late)
 
     def _hear_other(self, event: events.Event, time: float) -> Iterator[Percept]:
         match event:
@@ -135,8 +151,8 @@ class Ear:
             yield from keyboard.expire(time)
         elif self._tracked_beat_due() <= time:
             beat = self._rhythm.carry_on(0.0 if keyboard.ringing else time - keyboard.last_sound)
-            if beat is not None and beat > self._given.until and time - beat <= BEAT_DECIDED_AFTER_S:
-                self._tick = _Tick(beat, self._rhythm.period)
+            if beat is not None and beat > self._given.until and time - beat <= self._beat_patience:
+                self._tick = _Tick(beat, self._rhythm.period, late=self._late)
                 yield from self._pulse(time)
         elif self._silences.deadline() <= time:
             yield self._silences.notice(time)
@@ -145,7 +161,7 @@ class Ear:
 
     def _tracked_beat_due(self) -> float:
         """An onset that comes just before this can still claim the beat in time."""
-        return self._rhythm.next_beat + BEAT_DECIDED_AFTER_S - 0.001 if self._tick is None else math.inf
+        return self._rhythm.next_beat + self._beat_patience - 0.001 if self._tick is None else math.inf
 
     def _piece_ends(self) -> float:
         if not self._playing or self._keyboard.down:
@@ -155,9 +171,11 @@ class Ear:
     def _interpret(self, onset: Onset) -> Iterator[Percept]:
         time, pitched, drums, cues = onset
         key, change = self.key, None
+        self._late = next((press.late for press in pitched + drums if press.time == time), 0.0)
+        self._beat_patience = patience(BEAT_DECIDED_AFTER_S, self._late)
         if pitched:
             for voice, press, belief in self._voices.choose(pitched, cues):
-                yield VoiceNote(voice, press.pitch, press.time, press.place, self._context(time), belief)
+                yield self._voice_note(voice, press, belief, time)
             self._silences.hear(time)
             change = self._tonality.hear(pitched, cues.tonal, time)
             if change:
@@ -166,7 +184,7 @@ class Ear:
         self._given.check(time)
         on_beat = self._rhythm.hear(cues.rhythm, time, change is not None)
         if on_beat and time > self._given.until and self._tick is None:
-            self._await(_Tick(time, self._rhythm.period))
+            self._await(_Tick(time, self._rhythm.period, late=self._late))
 
     def _hear_beat(self, event: events.Beat | events.Clock, time: float) -> Iterator[Percept]:
         if self._settings.beat != "auto":
@@ -183,7 +201,7 @@ class Ear:
         self._await(_Tick(time, self._given.period, beat, only_with_music))
 
     def _await(self, tick: _Tick) -> None:
-        self._tick, self._beat_due = tick, tick.time + BEAT_DECIDED_AFTER_S
+        self._tick, self._beat_due = tick, tick.time + patience(BEAT_DECIDED_AFTER_S, tick.late)
 
     def _finish_beat(self, time: float) -> Iterator[Percept]:
         """The last notes of a rolled chord belong to this beat, so an open onset is closed first."""
@@ -197,7 +215,7 @@ class Ear:
             return
         position, per_bar = self._bar.place(tick.given, self._rhythm.evidence(tick.time))
         tracked = tick.given is None
-        self._last_beat = _Beat(tick.time, tick.period, position, per_bar, not tracked)
+        self._last_beat = _Beat(tick.time, tick.period, position, per_bar, not tracked, tick.late)
         if tick.only_with_music and not self._playing:
             return
         heard = self._tonality.in_force(now, tick.period)

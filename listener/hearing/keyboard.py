@@ -36,6 +36,9 @@ class Press:
     """Whether a release is to be expected."""
     place: Place | None = None
     sender: str = ""
+    late: float = 0.0
+    confidence: float = 1.0
+    cents: float | None = None
     fingers: int = 1
     """Two parts may hold one key. It is up when both have let go."""
     latched: bool = False
@@ -104,9 +107,8 @@ class Keyboard:
         if note.drum is False and channel == USUAL_DRUM_CHANNEL:  # Any other was named by the user, who knows best.
             drum = False
         promised = note.releases or channels.sends_releases
-        return Press(
-            note.pitch, note.velocity, time, channel, instrument, note.part, drum, promised, note.place, note.sender
-        )
+        told = note.place, note.sender, note.late, note.confidence, note.cents
+        return Press(note.pitch, note.velocity, time, channel, instrument, note.part, drum, promised, *told)
 
     def press(self, press: Press) -> Iterator[Sound]:
         address = press.sender, press.channel, press.part, press.pitch
@@ -123,7 +125,7 @@ class Keyboard:
         self._count(press, 1)
         self.expiry = min(self.expiry, press.expiry)
         self.last_touch = self.last_sound = press.time
-        yield Sound(press.pitch, press.velocity, press.channel, press.drum)
+        yield Sound(press.pitch, press.velocity, press.channel, press.drum, press.cents)
 
     def release(self, note: Note, time: float) -> Iterator[Sound]:
         if not note.releases and not (channels := self._channels_of(note.sender)).sends_releases:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from listener import events
+from listener.hearing.detected import patience
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.lead import MelodyLead
 from listener.hearing.onset_cues import Cues, OnsetCues
@@ -77,8 +78,7 @@ class Onsets:
 
     def strike(self, press: Press) -> Iterator[Sound]:
         yield from self.keyboard.press(press)
-        if not self.gathered:
-            self.closes = press.time + CHORD_WINDOW_S
+        self.closes = min(self.closes, press.time + patience(CHORD_WINDOW_S, press.late))
         if len(self.gathered) < MAX_CHORD_NOTES:
             self.gathered.append(press)
 

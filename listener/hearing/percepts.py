@@ -12,6 +12,7 @@ class Sound(NamedTuple):
     velocity: int
     channel: int
     drum: bool
+    cents: float | None = None
 
 
 class MusicalContext(NamedTuple):
@@ -48,6 +49,8 @@ class VoiceNote(NamedTuple):
     place: Place | None
     context: MusicalContext
     belief: Belief = CERTAIN
+    late: float = 0.0
+    """How long before `time` it began, if it was detected in sound."""
 
 
 class Attack(NamedTuple):
@@ -59,6 +62,8 @@ class Attack(NamedTuple):
     drums: dict[int, int]
     place: Place | None
     key: int
+    confidences: dict[int, float]
+    """For each pitch that may not have been played at all, the chance that it was."""
 
 
 class Pulse(NamedTuple):

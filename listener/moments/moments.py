@@ -11,6 +11,7 @@ from listener.harmony.jordan import JordanNet
 from listener.hearing.percepts import Attack, LastingSilence, Pulse, Silence
 from listener.moments import reasons
 from listener.moments.causes import CAUSES, HARMONY, PITCH, SILENCE, TIMING, Verdict, Weights, judge
+from listener.moments.doubt import Doubt
 from listener.moments.expression_cues import log_wait
 from listener.moments.information import LEAST, chance_above
 from listener.moments.net import Mixture, MomentNet
@@ -45,6 +46,7 @@ class Moments(Expecter):
         self._harmony, self._wait = np.zeros(12), Mixture(np.ones(1), np.zeros(1), np.ones(1))
         self._place: tuple[int, float] | None = None
         self._onsets, self._notes, self._after_silence = 0, 0, False
+        self._doubt = Doubt()
         return []
 
     def answer(self, percept: Attack | Pulse | Silence | LastingSilence, at: float) -> list[frames.Frame]:
@@ -61,7 +63,10 @@ class Moments(Expecter):
         keys = np.array([*pitches, *(DRUMS + drum for drum in attack.drums)])
         velocities = np.array([*attack.pitches.values(), *attack.drums.values()], float)
         verdict = judge(self._texture, self._weights, keys, velocities, attack.time, self._wait, self._harmony)
-        bits, felt = verdict.bits.tolist(), (verdict.felt * settled(self._notes)).tolist()
+        bits, felt = (
+            verdict.bits.tolist(),
+            (verdict.felt * settled(self._notes) * self._doubt.hear(attack, verdict.pitch)).tolist(),
+        )
         self._onsets, self._notes = self._onsets + 1, self._notes + len(keys)
         if felt[PITCH] > felt[HARMONY] and _belongs_to_chord(verdict, pitches):
             for parts in (bits, felt):
@@ -78,7 +83,7 @@ class Moments(Expecter):
     def _silence(self, silence: Silence | LastingSilence, at: float) -> frames.Moment:
         self._after_silence, held = True, isinstance(silence, Silence) and silence.held
         chance = chance_above(self._wait, log_wait(at - self._texture.last_onset[0]))
-        weight = np.interp(0.0 if held else at - silence.since, (0, 1), SILENCE_WEIGHTS)
+        weight = np.interp(0.0 if held else at - silence.since, (0, 1), SILENCE_WEIGHTS) * self._doubt.of_silence
         bits, felt = [0.0] * len(CAUSES), [0.0] * len(CAUSES)
         bits[SILENCE] = abs(math.log2(min(max(chance, LEAST), 1)))
         felt[SILENCE] = float(bits[SILENCE] * weight * settled(self._onsets / FLOW_SETTLES_SLOWER) ** 2)

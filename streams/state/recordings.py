@@ -11,12 +11,13 @@ import msgspec
 from listener import events, frames
 from listener.deadlines import falling_due
 from listener.errors import InputError
+from listener.hearing.detected import earlier
 from listener.hearing.keyboard import SOSTENUTO, SUSTAIN, USUAL_DRUM_CHANNEL, Keyboard
 from listener.hearing.percepts import Sound
 from listener.settings import Settings
 from streams.state.journal import Journal, Performance, opened
 
-UNRECORDED = (frames.Hello, frames.Pong, frames.Expect, frames.Sound, frames.Status, frames.Error)
+UNRECORDED = (frames.Hello, frames.Pong, frames.Expect, frames.Sound, frames.Status, frames.Error, frames.Level)
 RECORDED = tuple(kind for kind in frames.TYPES.values() if kind not in UNRECORDED)
 """The frames that are journalled and exported. A new type is among them unless it is named above."""
 TIMES = ("time", "at", "since")
@@ -92,7 +93,9 @@ def piece_frames(recording: Recording) -> Iterator[frames.Frame]:
 
 def key_presses(recording: Recording) -> Iterator[tuple[float, events.Note | events.Control]]:
     """From the first note on, with stated chords as notes, and a release for each note that never had one."""
-    for time, played in _played_again(recording, Settings(pedal=False)):
+    time = 0.0
+    for happened, _, played in _played_again(recording, Settings(pedal=False)):
+        time = max(time, happened)  # A note from audio is older than what other inputs sent just before it.
         yield time, _note_of(played) if isinstance(played, Sound) else played
 
 
@@ -103,22 +106,24 @@ def with_sounds(recording: Recording) -> list[frames.Frame]:
     settings = msgspec.convert({name: told[name] for name in KEYBOARD_SETTINGS if name in told}, Settings)
     ended = next((frame.time for frame in said if isinstance(frame, frames.Reset)), math.inf)
     sounds: list[frames.Frame] = []
-    for time, sound in _played_again(recording, settings):
+    for time, at, sound in _played_again(recording, settings):
         if isinstance(sound, Sound):
-            time = round(min(time, ended), 6)
-            sounds.append(frames.Sound(seq=len(sounds), time=time, at=time, piece=said[0].piece, **sound._asdict()))
+            time, at = round(min(time, ended), 6), round(min(at, ended), 6)
+            sounds.append(frames.Sound(seq=len(sounds), time=time, at=at, piece=said[0].piece, **sound._asdict()))
     return [*said[:1], *heapq.merge(sounds, said[1:], key=lambda frame: frame.at)]
 
 
-def _played_again(recording: Recording, settings: Settings) -> Iterator[tuple[float, Sound | events.Control]]:
+def _played_again(recording: Recording, settings: Settings) -> Iterator[tuple[float, float, Sound | events.Control]]:
+    """When each happened, and when it was heard."""
     start = latest = recording.performance.start
     keyboard, pedals = Keyboard(settings), set[Pedal]()
     for time, event in [*recording.events, (recording.performance.end + 0.5, events.Panic())]:
         time = latest = max(time, latest)
         for due in falling_due(lambda: keyboard.expiry, time):
-            yield from ((due - start, sound) for sound in list(keyboard.expire(due)))
-        yield from ((time - start, control) for control in _controls(event, pedals))
-        yield from ((time - start, sound) for sound in keyboard.hear(event, time))
+            yield from ((due - start, due - start, sound) for sound in list(keyboard.expire(due)))
+        yield from ((time - start, time - start, control) for control in _controls(event, pedals))
+        late = event.late if isinstance(event, events.Note) else 0.0
+        yield from ((earlier(time - start, late), time - start, sound) for sound in keyboard.hear(event, time))
 
 
 def _note_of(sound: Sound) -> events.Note:

@@ -19,7 +19,7 @@ from trained.studies import note_rows, provenance
 from trained.studies.regressors import Regressors
 from trained.studies.table import Table
 
-LIVE_ONLY = (frames.Hello, frames.Pong, frames.Controls, frames.Status, frames.Error)
+LIVE_ONLY = (frames.Hello, frames.Pong, frames.Controls, frames.Status, frames.Error, frames.Level)
 TAIL_S = 3.0
 
 Heard = Iterable[tuple[Piece, Iterable[frames.Frame]]]
