@@ -1,0 +1,122 @@
+"""From the network's readings, frame by frame, to the beginnings and ends of notes."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit
+
+from listener.audio.net import LOUDNESS_UNIT_DB, Reading, TranscriberShape
+from listener.audio.performer import Dynamics, Tuning
+from listener.audio.spectra import FRAME_S
+
+SAME_NOTE = 0.7
+"""Neighbouring pitches whose measurements are this close, in semitones, are hearing one note."""
+SILENT, SHORTEST_S = 0.3, 0.06
+LOOK_AHEAD_S = 1.5 * FRAME_S
+"""A peak is known a frame later, and may lie half a frame early."""
+
+
+class Detection(NamedTuple):
+    time: float
+    """Seconds since the first sample."""
+    pitch: int
+    """The semitone meant, in the performer's own tuning."""
+    velocity: int
+    """0 for a release."""
+    confidence: float
+    """The chance that a note of this pitch began here. A release repeats its note's, and its `cents`."""
+    cents: float
+    """From `pitch` up to what was measured, with A at 440 Hz. It passes 50 where the performer's tuning is far off."""
+
+
+class Picking(NamedTuple):
+    """Settings that were chosen on the validation recordings."""
+
+    threshold: float
+    """The lowest peak that is a note."""
+    slope: float
+    bias: float
+    """A peak's logit, times `slope` and plus `bias`, is the logit of its confidence."""
+    soonest_s: float
+    """The least time between two notes of one pitch, or between any two of a single line."""
+    tuning_notes: float
+
+
+class _Frame(NamedTuple):
+    """By pitch. A note between two semitones is shared by both, so each has its neighbours' shares added."""
+
+    onset: np.ndarray
+    sounding: np.ndarray
+    measured: np.ndarray
+    level_db: np.ndarray
+
+
+class _Held(NamedTuple):
+    note: Detection
+    row: int
+
+
+class NotePicker:
+    def __init__(self, shape: TranscriberShape, picking: Picking) -> None:
+        self._shape, self._picking = shape, picking
+        self._pitches = shape.lowest + np.arange(shape.pitches)
+        self._neighbours = np.add.outer([-1, 0, 1], np.arange(shape.pitches)) % shape.pitches
+        self._frames = deque([_Frame(*np.zeros((4, shape.pitches)))] * 3, 3)
+        self._count = 0
+        self._held: dict[int, _Held] = {}
+        self._tuning, self._dynamics = Tuning(picking.tuning_notes), Dynamics()
+
+    def take(self, reading: Reading, peak_db: float) -> list[Detection]:
+        """What happened in the frame before this one, in time order."""
+        self._frames.append(self._merged(reading, peak_db))
+        time, self._count = self._count * FRAME_S - self._shape.lag_s, self._count + 1
+        found = self._releases(time)
+        for row, shift in self._peaks():
+            found += self._begin(row, max(time + shift * FRAME_S, 0.0))
+        return sorted(found, key=lambda detection: (detection.time, detection.velocity > 0, detection.pitch))
+
+    def _merged(self, reading: Reading, peak_db: float) -> _Frame:
+        measured = (self._pitches + reading.detuning)[self._neighbours]
+        agree = np.abs(measured - measured[1]) < SAME_NOTE
+        shares = reading.onset[self._neighbours] * agree + 1e-9
+        onset = shares.sum(0)
+        sounding = (reading.sounding[self._neighbours] * (agree | self._shape.one_at_a_time)).sum(0)
+        return _Frame(
+            onset, sounding, (shares * measured).sum(0) / onset, peak_db + LOUDNESS_UNIT_DB * reading.loudness
+        )
+
+    def _peaks(self) -> list[tuple[int, float]]:
+        """Each peak's row, strongest first, and where a parabola puts it, in frames from the middle one."""
+        before, now, after = (frame.onset for frame in self._frames)
+        rows = np.flatnonzero((now > self._picking.threshold) & (now >= before) & (now > after))
+        rows = rows[np.argsort(-now[rows], kind="stable")]
+        shifts = (after - before)[rows] / (2 * (2 * now - before - after)[rows])
+        return list(zip(rows.tolist(), shifts.tolist(), strict=True))
+
+    def _begin(self, row: int, time: float) -> list[Detection]:
+        """The note, after the release of any that it replaces. Nothing, if it is a second peak of one just begun."""
+        frame, picking, single = self._frames[1], self._picking, self._shape.one_at_a_time
+        measured = float(frame.measured[row])
+        for note, _ in self._held.values():
+            if time - note.time < picking.soonest_s and (single or abs(note.pitch + note.cents / 100 - measured) < 0.6):
+                return []
+        pitch = self._tuning.name(measured)
+        replaced = [held for held in self._held if single or held == pitch]
+        if any(time - self._held[held].note.time < picking.soonest_s for held in replaced):
+            return []
+        confidence = float(expit(picking.slope * logit(min(frame.onset[row], 0.99)) + picking.bias))
+        velocity = self._dynamics.velocity(float(frame.level_db[row]))
+        found = [self._release(held, time) for held in replaced]
+        self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)
+        return [*found, self._held[pitch].note]
+
+    def _releases(self, time: float) -> list[Detection]:
+        """They are put at the frame's start, before any note that begins in it."""
+        sounding, start = np.maximum(self._frames[1].sounding, self._frames[2].sounding), time - FRAME_S / 2
+        youngest = start - max(SHORTEST_S, self._picking.soonest_s)
+        ended = [pitch for pitch, (note, row) in self._held.items() if sounding[row] < SILENT and note.time < youngest]
+        return [self._release(pitch, start) for pitch in ended]
+
+    def _release(self, pitch: int, time: float) -> Detection:
+        return self._held.pop(pitch).note._replace(time=time, velocity=0)

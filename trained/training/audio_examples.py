@@ -1,0 +1,45 @@
+"""What the transcribers should say of a synthetic scene, frame by frame."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from listener.audio.net import LOUDNESS_UNIT_DB, Reading, TranscriberShape
+from listener.audio.spectra import FRAME_S, Spectra
+from trained.sounds import F, Take
+
+BLOCK = 64 * 320
+"""Samples that are analysed at once: few enough to stay in the processor's cache."""
+
+
+class Example(NamedTuple):
+    cues: np.ndarray
+    answers: np.ndarray
+    """By frame, pitch and field of `Reading`."""
+
+
+def _shares(shape: TranscriberShape, pitch: float) -> list[tuple[int, float]]:
+    """The rows that answer for a note. Between two semitones both do, though a piano's keys less readily."""
+    below, above = divmod(pitch - shape.lowest, 1)
+    share = min(max(0.5 + (above - 0.5) * (1 if shape.one_at_a_time else 2.5), 0), 1)
+    rows = (int(below), 1 - share), (int(below) + 1, share)
+    return [(row, part) for row, part in rows if part and 0 <= row < shape.pitches]
+
+
+def example(take: Take, shape: TranscriberShape, onset_s: float) -> Example:
+    """An onset is a triangle that reaches `onset_s` to either side."""
+    spectra = Spectra()
+    blocks = [spectra.take(take.samples[start : start + BLOCK]) for start in range(0, len(take.samples), BLOCK)]
+    cues, peaks_db = map(np.concatenate, zip(*blocks, strict=True))
+    times = np.arange(1, len(cues) + 1) * FRAME_S - shape.lag_s
+    answers = np.zeros((len(cues), shape.pitches, len(Reading._fields)), F)
+    onset, sounding, detuning, loudness = np.moveaxis(answers, -1, 0)
+    for start, end, pitch, level_db in take.notes[np.argsort(take.notes[:, 0])].tolist():
+        early, first, late, last = np.searchsorted(times, [start - onset_s, start, start + onset_s, end])
+        triangle, whole = 1 - np.abs(times[early:late] - start) / onset_s, slice(early, max(late, last))
+        for row, share in _shares(shape, pitch):
+            onset[early:late, row] = np.maximum(onset[early:late, row], share * triangle)
+            sounding[first:last, row] = share
+            detuning[whole, row] = pitch - shape.lowest - row
+            loudness[early:late, row] = (level_db - peaks_db[early:late]) / LOUDNESS_UNIT_DB
+    return Example(cues, answers)
