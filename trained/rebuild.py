@@ -1,6 +1,7 @@
 """Rebuild the shipped models: python -m trained.rebuild DATA [MODEL...]"""
 
 import argparse
+import functools
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,7 +9,18 @@ import torch
 
 from trained.store import catalogue, model_file
 from trained.store.model_file import Card, Parts
-from trained.training.recipes import chords, confidence, harmony, melody, moments, ppm, rhythm, tonality, voices
+from trained.training.recipes import (
+    chords,
+    confidence,
+    harmony,
+    melody,
+    moments,
+    ppm,
+    rhythm,
+    tonality,
+    transcribers,
+    voices,
+)
 
 # In order: harmony and melody learn from what the hearing networks deliver.
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
@@ -24,6 +36,7 @@ RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     "lieder": ppm.lieder,
     "pop": ppm.pop_songs,
     "idyom": ppm.idyom,
+    **{name: functools.partial(transcribers.network, name) for name in transcribers.RECIPES},
 }
 
 

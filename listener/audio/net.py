@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from listener.audio.spectra import BINS, BINS_PER_SEMITONE, CHANNELS, LOWEST_PITCH
 from listener.cues import CueAxes
@@ -111,7 +111,7 @@ class Reader:
         onset, sounding, *measures = dense(
             dense(np.maximum(hidden, 0), weights["head"], True), weights["exit"], False
         ).T
-        chances = _one_or_none if self._shape.one_at_a_time else expit
+        chances = _one_or_none if self._shape.one_at_a_time else scipy.special.expit
         return Reading(chances(onset), chances(sounding), *measures)
 
     def _places(self, block: int, now: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from listener.audio.net import LOUDNESS_UNIT_DB, Reading, TranscriberShape
 from listener.audio.performer import Dynamics, Tuning
@@ -105,7 +105,9 @@ class NotePicker:
         replaced = [held for held in self._held if single or held == pitch]
         if any(time - self._held[held].note.time < picking.soonest_s for held in replaced):
             return []
-        confidence = float(expit(picking.slope * logit(min(frame.onset[row], 0.99)) + picking.bias))
+        confidence = float(
+            scipy.special.expit(picking.slope * scipy.special.logit(min(frame.onset[row], 0.99)) + picking.bias)
+        )
         velocity = self._dynamics.velocity(float(frame.level_db[row]))
         found = [self._release(held, time) for held in replaced]
         self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)

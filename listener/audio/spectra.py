@@ -3,8 +3,7 @@
 import functools
 
 import numpy as np
-import scipy.fft
-import scipy.sparse
+import scipy  # It loads its parts on first use, which spares commands that hear no sound.
 
 RATE, HOP = 16000, 320
 FRAME_S = HOP / RATE
@@ -23,7 +22,7 @@ def hertz(pitch: np.ndarray | float) -> np.ndarray:
 
 
 @functools.cache
-def _analysis(size: int) -> tuple[np.ndarray, scipy.sparse.csr_array]:
+def _analysis(size: int) -> tuple[np.ndarray, "scipy.sparse.csr_array"]:
     """A window that leans to the present, and triangles that gather its doubly padded spectrum into bins."""
     window = np.sin(np.pi * np.linspace(0, 1, size) ** 1.3) ** 2
     centres = hertz(LOWEST_PITCH + np.arange(BINS) / BINS_PER_SEMITONE)[:, None] * 2 * size / RATE

@@ -23,9 +23,7 @@ class Phone(NamedTuple):
 
     start_s: float
     voiced: float
-    first: float
-    second: float
-    third: float
+    formants: np.ndarray
     muffled: float = 0.0
     """How much is lost above the first formant, when the mouth is closed."""
     noise: float = MUTE
@@ -38,35 +36,35 @@ def vowel(chance: Generator) -> np.ndarray:
 
 def consonant(kind: str, start: float, end: float, formants: np.ndarray, chance: Generator) -> list[Phone]:
     """Between these times, next to a vowel with these formants."""
-    draw, locus = chance.uniform, (260, chance.uniform(900, 2000), 2500)
+    draw, locus = chance.uniform, np.array([260, chance.uniform(900, 2000), 2500])
     match kind:
         case "catch":
-            return [Phone(max(start, end - 0.07), draw(-30, -7), *formants)]
+            return [Phone(max(start, end - 0.07), draw(-30, -7), formants)]
         case "nasal":
-            return [Phone(start, draw(-9, 0), *locus, draw(8, 25))]
+            return [Phone(start, draw(-9, 0), locus, draw(8, 25))]
         case "liquid":
-            return [Phone(start, draw(-10, -1), draw(280, 420), draw(1000, 1700), draw(1700, 2900), draw(2, 14))]
+            return [Phone(start, draw(-10, -1), draw([280, 1000, 1700], [420, 1700, 2900]), draw(2, 14))]
         case "glide":
-            return [Phone(start, draw(-10, -2), *VOWELS[chance.choice([0, 8])], draw(0, 8))]
+            return [Phone(start, draw(-10, -2), VOWELS[chance.choice([0, 8])], draw(0, 8))]
         case "voiced stop":
-            release = Phone(end - draw(0.008, 0.02), -15, *locus, 5, draw(-25, -5), draw(0, 3))
-            return [Phone(start, draw(-50, -10), *locus, 30), release]
+            release = Phone(end - draw(0.008, 0.02), -15, locus, 5, draw(-25, -5), draw(0, 3))
+            return [Phone(start, draw(-50, -10), locus, 30), release]
         case "stop":
-            release = Phone(start + (end - start) * draw(0.3, 0.7), MUTE, *formants, 0, draw(-25, -8), draw(0, 3))
-            return [Phone(start, MUTE, *locus, 20), release]
+            release = Phone(start + (end - start) * draw(0.3, 0.7), MUTE, formants, 0, draw(-25, -8), draw(0, 3))
+            return [Phone(start, MUTE, locus, 20), release]
         case "fricative":
-            return [Phone(start, MUTE if draw() < 0.8 else -14, *locus, 15, draw(-32, -6), draw(1.5, 3))]
+            return [Phone(start, MUTE if draw() < 0.8 else -14, locus, 15, draw(-32, -6), draw(1.5, 3))]
         case "aspirate":
-            return [Phone(start, draw(-45, -12), *formants, 5, draw(-30, -14), draw(0, 1))]
+            return [Phone(start, draw(-45, -12), formants, 5, draw(-30, -14), draw(0, 1))]
     return []
 
 
 def pause(start: float, end: float, formants: np.ndarray, chance: Generator) -> list[Phone]:
     """Silence, or a breath."""
-    phones = [Phone(start, MUTE, *formants)]
+    phones = [Phone(start, MUTE, formants)]
     if end - start > 0.3 and chance.random() < 0.6:
-        phones.append(Phone(start + 0.1, MUTE, *formants, 0, chance.uniform(-45, -20), chance.uniform(0, 1.5)))
-        phones.append(Phone(end - 0.08, MUTE, *formants))
+        phones.append(Phone(start + 0.1, MUTE, formants, 0, chance.uniform(-45, -20), chance.uniform(0, 1.5)))
+        phones.append(Phone(end - 0.08, MUTE, formants))
     return phones
 
 
@@ -81,14 +79,14 @@ def _spectrum(frequencies: np.ndarray, formants: np.ndarray, muffled: np.ndarray
         power *= centre**2 / ((centre - squares) ** 2 + F(width * bandwidth) ** 2 * squares)
     power[:, 0] *= gain(2 * chance.uniform(-4, 12))
     amplitudes = np.sqrt(power) * gain(-muffled.astype(F)[:, None] * squares / (squares + F(650**2)))
-    amplitudes *= gain(chance.normal(0, 2, frequencies.shape[1]).astype(F))
+    amplitudes *= gain(2 * chance.standard_normal(power.shape[1:], F))
     return amplitudes / np.linalg.norm(amplitudes, axis=1, keepdims=True)
 
 
 def utter(phones: list[Phone], pitches: np.ndarray, levels_db: np.ndarray, chance: Generator) -> np.ndarray:
     """`pitches` and `levels_db` are by tick."""
-    ticks, table = len(pitches), np.array(phones)
-    _, voiced, *formants, muffled, noise, band = tones.stepped(table[:, 0], table, ticks).T
+    ticks, table = len(pitches), np.array([(*phone[:2], *phone.formants, *phone[3:]) for phone in phones])
+    _, voiced, formants, muffled, noise, band = tones.stepped(table[:, 0], table, ticks).T
     voiced = gaussian_filter1d(gain(voiced / 2), chance.uniform(0.004, 0.016) * TICKS) ** 2 * gain(levels_db)
     moving = gaussian_filter1d(np.array(formants).T, chance.uniform(0.008, 0.028) * TICKS, axis=0)
     moving *= 1 + 0.025 * np.column_stack([wander(chance, ticks, 40) for _ in formants])

@@ -11,7 +11,7 @@ from trained.sounds.tones import STEP, TICKS
 
 def _kinds(chance: Generator, notes: np.ndarray, humming: bool) -> list[str]:
     """The consonant before each note. Some singers keep to one or two, and a repeated pitch always needs one."""
-    shares = USUAL_SHARES * ([3, 3, 0, 0, 0, 0, 0, 0, 3] + np.full(9, 1e-6) if humming else 1)
+    shares = USUAL_SHARES * (3 * np.isin(CONSONANTS, ["none", "catch", "aspirate"]) if humming else 1)
     kinds = chance.choice(CONSONANTS, len(notes), p=chance.dirichlet(shares * log_uniform(chance, 0.2, 3) + 1e-3))
     return np.where((kinds == "none") & (np.abs(np.diff(notes[:, 2], prepend=0)) < 0.9), "catch", kinds).tolist()
 
@@ -26,7 +26,7 @@ def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarr
         chance.lognormal(np.log(chance.uniform(0.06, 0.12)), 0.35, len(notes)), 0.45 * np.diff(notes[:, 0], prepend=-1)
     )
     leads *= np.array(kinds) != "none"
-    phones = [Phone(0, MUTE, *formants)]
+    phones = [Phone(0, MUTE, formants)]
     for note, kind, lead, following in zip(notes, kinds, leads, [*(notes[:, 0] - leads)[1:], 1e3], strict=True):
         start, end = note[0], min(note[1], following)
         note[1] = end = end - (chance.random() < detached) * chance.uniform(0.1, 0.45) * (end - start)
@@ -36,12 +36,12 @@ def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarr
             formants = mouth.vowel(chance)
         phones += [
             *mouth.consonant(kind, start - lead, start, formants, chance),
-            Phone(start, 0, *formants, 18 * humming),
+            Phone(start, 0, formants, 18 * humming),
         ]
         if not humming and chance.random() < gliding:
             last, times = mouth.vowel(chance), np.linspace(start + chance.uniform(0.15, 0.7) * (end - start), end, 7)
             steps = zip(times[:-1], np.linspace(formants, last, 7)[1:], strict=True)
-            phones, formants = phones + [Phone(time, 0, *between) for time, between in steps], last
+            phones, formants = phones + [Phone(time, 0, between) for time, between in steps], last
         elif not humming and chance.random() < 0.12 and end - start > 0.2:
             phones += mouth.consonant(
                 chance.choice(["nasal", "fricative", "liquid"]), end - 0.06, end, formants, chance
@@ -104,7 +104,7 @@ def _sentence(time: float, pace_s: float, chance: Generator) -> tuple[list[Phone
             phones += mouth.consonant(chance.choice(CONSONANTS, p=shares), time, time + length, formants, chance)
             time += length
         length = pace_s * chance.lognormal(0, 0.35) * (1.6 if stressed else 0.9) * (1.7 if last else 1)
-        phones += [Phone(time, 0, *formants), Phone(time + length / 2, -1, *(formants + mouth.vowel(chance)) / 2)]
+        phones += [Phone(time, 0, formants), Phone(time + length / 2, -1, (formants + mouth.vowel(chance)) / 2)]
         height = 0.55 * height + chance.normal(0.7 * stressed - 0.5 * syllable / syllables, 0.5)
         slope = chance.normal(-0.2, 0.7 if stressed else 0.3) + last * chance.choice([-1.4, -0.8, 0.9])
         level = chance.normal(4 * stressed - 4 * syllable / syllables, 2.5)
@@ -120,7 +120,8 @@ def _sentence(time: float, pace_s: float, chance: Generator) -> tuple[list[Phone
 
 def talk(chance: Generator, count: int) -> Take:
     ticks, time, pace_s = count // STEP, chance.uniform(0.02, 0.4), log_uniform(chance, 0.065, 0.15)
-    phones, points = [Phone(0, MUTE, *mouth.vowel(chance))], []
+    phones = [Phone(0, MUTE, mouth.vowel(chance))]
+    points: list[tuple[float, float, float]] = []
     while time < ticks / TICKS:
         said, intoned = _sentence(time, pace_s, chance)
         time = intoned[-1][0] + 0.08 + chance.exponential(0.35)

@@ -55,7 +55,7 @@ def _turn(stage: Stage, chance: Generator, count: int) -> Take:
     draw = chance.random()
     if draw < 0.06:
         noise = (noises.applause, noises.applause, noises.knocks, noises.hiss, noises.hum)[chance.integers(5)]
-        return unpitched(noise(chance, count) * gain(F(chance.uniform(-25, 0))))
+        return unpitched(noise(chance, count) * F(gain(chance.uniform(-25, 0))))
     samples, notes = (people.talk if draw < 0.06 + stage.talk else stage.music)(chance, count)
     level_db = chance.normal(0, 4) - 20 * np.log10(max(rms(samples), 1e-3))
     samples[-len(FADE) :] *= FADE

@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from listener.audio.net import TranscriberNet
+from listener.audio.transcriber import INSTRUMENTS
 from listener.errors import InputError, nearest
 from listener.hearing.networks import Networks
 from listener.model import Model
@@ -67,7 +69,11 @@ def borrowed(card: Card) -> dict[str, str]:
     if card.base not in shipped_names():
         raise InputError(f"the model builds on {card.base!r}, which this release does not ship; upgrade music-listener")
     files = _with(DEFAULT_FILES, dict.fromkeys(shipped_card(card.base).settings, card.base))
-    return {name: file for name, file in _with(files, dict.fromkeys(card.settings, "")).items() if file}
+    return {
+        name: file
+        for name, file in _with(files, dict.fromkeys(card.settings, "")).items()
+        if file and name not in INSTRUMENTS
+    }
 
 
 def _with(files: dict[str, str], own: dict[str, str]) -> dict[str, str]:
@@ -78,6 +84,11 @@ def _with(files: dict[str, str], own: dict[str, str]) -> dict[str, str]:
 
 def hearing() -> Networks:
     return Networks(*(_shipped_part(DEFAULT_FILES[name], name) for name in Networks._fields))
+
+
+def transcribers() -> dict[str, TranscriberNet]:
+    """By instrument. They turn sound into notes before any listener hears it, so they are no part of a `Model`."""
+    return {name: _shipped_part(DEFAULT_FILES[name], name) for name in INSTRUMENTS}
 
 
 def _own_parts(path: Path) -> tuple[Card, Parts]:

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from listener import lessons
+from listener.audio.net import TranscriberNet, TranscriberShape
 from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, JordanShape
 from listener.harmony.progression import ProgressionNet, ProgressionShape
@@ -75,6 +76,9 @@ PARTS = {
     "tonality": Part(1, network(Network, TonalityShape), "tonality", shared=True),
     "confidence": Part(1, network(ConfidenceNet, ConfidenceShape), "confidence", shared=True),
     "moments": Part(1, network(MomentNet, MomentShape), "moments", shared=True),
+    "piano": Part(1, network(TranscriberNet, TranscriberShape), "piano", shared=True),
+    "solo": Part(1, network(TranscriberNet, TranscriberShape), "solo", shared=True),
+    "voice": Part(1, network(TranscriberNet, TranscriberShape), "voice", shared=True),
     "lessons": Part(1, LESSONS),
     "corpus": Part(1, Codec(notes.pack, notes.unpack)),
 }
