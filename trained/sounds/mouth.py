@@ -86,7 +86,7 @@ def _spectrum(frequencies: np.ndarray, formants: np.ndarray, muffled: np.ndarray
 def utter(phones: list[Phone], pitches: np.ndarray, levels_db: np.ndarray, chance: Generator) -> np.ndarray:
     """`pitches` and `levels_db` are by tick."""
     ticks, table = len(pitches), np.array([(*phone[:2], *phone.formants, *phone[3:]) for phone in phones])
-    _, voiced, formants, muffled, noise, band = tones.stepped(table[:, 0], table, ticks).T
+    _, voiced, *formants, muffled, noise, band = tones.stepped(table[:, 0], table, ticks).T
     voiced = gaussian_filter1d(gain(voiced / 2), chance.uniform(0.004, 0.016) * TICKS) ** 2 * gain(levels_db)
     moving = gaussian_filter1d(np.array(formants).T, chance.uniform(0.008, 0.028) * TICKS, axis=0)
     moving *= 1 + 0.025 * np.column_stack([wander(chance, ticks, 40) for _ in formants])
