@@ -25,7 +25,7 @@ def check_output(name: str | Path, inputs: Iterable[str | Path]) -> None:
         raise InputError(f"{name}: its folder does not exist")
     if path.is_dir():
         raise InputError(f"{name}: it is a folder; name a file")
-    if path.suffix.lower() in files.SUFFIXES - {melody_set.SUFFIX}:
+    if path.suffix.lower() in files.SUFFIXES - {melody_set.SUFFIX} or files.is_audio(path):
         raise InputError(f"{name}: that is a music file's name; choose another for the results")
     if path.exists() and any(os.path.exists(given) and path.samefile(given) for given in inputs):
         raise InputError(f"{name}: it is also an input; write the results somewhere else")

@@ -10,6 +10,8 @@ from listener.errors import InputError
 from listener.model import Model
 from listener.pipeline import Listener
 from listener.warm_up import warm_up
+from streams.audio.inputs import sound_card
+from streams.audio.notes import MakeTranscriber
 from streams.background import background
 from streams.config import Config
 from streams.midi.inputs import MidiInputs
@@ -44,6 +46,8 @@ class Live(NamedTuple):
     desk: Desk
     """It can be offered more requests."""
     show: Show
+    audio: str
+    """What a sound card is hearing, in words."""
 
 
 @contextlib.asynccontextmanager
@@ -55,12 +59,13 @@ async def open_service(
     seed: Seed | None = None,
     learner: str = "default",
     settings_file: SettingsFile | None = None,
+    transcriber: MakeTranscriber | None = None,
 ) -> AsyncIterator[Live]:
     """Runs a service on the running loop, with every input and output that `config` names, until the block ends.
 
     `page` is the folder of the web page. With a `seed`, a new memory starts. `learner` is the name or path of the model
     that checkpoints of this memory will rest on. Triggers and outputs follow the `settings_file` whenever it is saved.
-    A busy port or state folder raises InputError.
+    Sound is heard only if `transcriber` is given, as `trained.transcriber`. A busy port or state folder raises InputError.
 
     >>> import asyncio, listener, trained
     >>> from clients.client import Client
@@ -84,11 +89,14 @@ async def open_service(
         memory.attach(service)
         midi, midi_state = _open_midi(stack, service, config)
         show = await _open_show(stack, service, config, midi, await _open_mqtt(stack, service, config, access))
-        stage = Stage(service)
+        stage = Stage(service, transcriber)
         stack.callback(stage.player.close)
         offer_show(stage.desk, show)
         osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
         address = await _open_site(stack, server.Site(service, page, access, stage), config)
+        audio = (
+            await stack.enter_async_context(sound_card(service, config.audio, transcriber)) if config.audio else "off"
+        )
         service.report("osc", True, f"listening on UDP {' and '.join(osc_addresses)}", logged=False)
         service.report("midi", midi is not None or midi_state == "off", midi_state, logged=False)
         await stack.enter_async_context(background(service.stalls.run()))
@@ -97,7 +105,9 @@ async def open_service(
         if memory.recorder:  # Last, so that a start that fails has changed nothing.
             await memory.recorder.flush()
             await stack.enter_async_context(background(memory.recorder.run()))
-        yield Live(service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk, show)
+        yield Live(
+            service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk, show, audio
+        )
 
 
 async def _open_site(stack: contextlib.AsyncExitStack, site: server.Site, config: Config) -> str:

@@ -61,6 +61,8 @@ class Config(Settings, frozen=True, kw_only=True):
     osc_port: Port = 9000
     midi: tuple[str, ...] = ()
     midi_api: str | None = None
+    audio: Annotated[str, Meta(min_length=1)] | None = None
+    """A sound card's input, or part of its name, or `default`."""
     mqtt: Mqtt | None = None
     osc_presets: tuple[Preset, ...] = ()
     osc_maps: tuple[OscMap, ...] = msgspec.field(default=(), name="osc_map")

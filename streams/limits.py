@@ -8,10 +8,10 @@ class Allowance:
         self._per_second, self._burst = per_second, burst
         self._left, self._time = burst, 0.0
 
-    def spend(self, now: float) -> bool:
+    def spend(self, now: float, amount: float = 1) -> bool:
         self._left = min(self._burst, self._left + (now - self._time) * self._per_second)
         self._time = now
-        if self._left < 1:
+        if self._left < amount:
             return False
-        self._left -= 1
+        self._left -= amount
         return True

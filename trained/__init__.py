@@ -4,17 +4,20 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from trained.audio import read, transcriber
     from trained.store.catalogue import load
     from trained.studies.analysis import analyze
     from trained.studies.experiment import evaluate
     from trained.training.listeners import train
 
-__all__ = ["analyze", "evaluate", "load", "train"]
+__all__ = ["analyze", "evaluate", "load", "read", "train", "transcriber"]
 _HOMES = {
     "analyze": "trained.studies.analysis",
     "evaluate": "trained.studies.experiment",
     "load": "trained.store.catalogue",
+    "read": "trained.audio",
     "train": "trained.training.listeners",
+    "transcriber": "trained.audio",
 }
 
 

@@ -14,7 +14,7 @@ from clients.complaints import complain
 from clients.options import announce_compiling, config_of, located
 from listener import frames
 from listener.errors import InputError
-from streams import files, tables
+from streams import tables
 from streams.files.piece import Piece
 from trained.studies.analysis import Analysis, Heard, files_in, kinds_named
 
@@ -30,11 +30,11 @@ def _format_of(options: argparse.Namespace) -> str:
     return chosen or ("csv" if options.rate else "jsonl")
 
 
-def _pieces(paths: list[str], refused: list[str]) -> Iterator[tuple[Piece, bool]]:
+def _pieces(analysis: Analysis, paths: list[str], refused: list[str]) -> Iterator[tuple[Piece, bool]]:
     """Each piece, and whether it is the only one."""
     for path in paths:
         try:
-            pieces = files.read(path)
+            pieces = analysis.read(path)
         except InputError as error:
             complain(error)
             refused.append(path)
@@ -106,7 +106,7 @@ def run(options: argparse.Namespace) -> int:
     made_by = _in_one_line(provenance)
     refused: list[str] = []
     gc.freeze()
-    pieces = _pieces(paths, refused)
+    pieces = _pieces(analysis, paths, refused)
     first = next(pieces, None)
     if first is None:  # An earlier result must not give way to an empty one.
         return 1

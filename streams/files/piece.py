@@ -54,6 +54,16 @@ class Piece:
         return elapsed[span] + (positions - starts[span]) * paces[span]
 
 
+@dataclass(kw_only=True)
+class Transcription(Piece):
+    """Notes that were detected in sound. A listener hears each one `late` seconds after it began or ended."""
+
+    late: float
+    confidences: np.ndarray
+    """For each of `notes`."""
+    cents: np.ndarray
+
+
 def table(rows: list, dtype: np.dtype) -> np.ndarray:
     """Rows as an array in time order. Rows that start together keep their order."""
     array = np.array([tuple(row) for row in rows], dtype=dtype)

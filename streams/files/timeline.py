@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from listener import events
-from streams.files.piece import DRUM, LYRIC, NOT_DRUM, SILENT_BARS, UNRELEASED, Piece, runs
+from streams.files.piece import DRUM, LYRIC, NOT_DRUM, SILENT_BARS, UNRELEASED, Piece, Transcription, runs
 
 DRUM_CHANNEL = 10
 MELODY_NAMES = [
@@ -124,7 +124,15 @@ def timeline(piece: Piece) -> Iterator[tuple[float, events.Event]]:
                 if time - last_start > REST_S:  # A long rest may have started a new piece, which forgets the lead.
                     yield time, events.Lead(part=lead)
                 last_start = time
-            yield time, _note(piece.notes.item(row), kind == ONSET, places[row])
+            note = _note(piece.notes.item(row), kind == ONSET, places[row])
+            yield _detected(piece, row, time, note) if isinstance(piece, Transcription) else (time, note)
+
+
+def _detected(piece: Transcription, row: int, time: float, note: events.Note) -> tuple[float, events.Note]:
+    note.late = piece.late
+    if note.velocity:
+        note.confidence, note.cents = piece.confidences.item(row), piece.cents.item(row)
+    return round(time + piece.late, 6), note
 
 
 def _note(row: tuple, struck: bool, place: events.Place | None) -> events.Note:

@@ -21,6 +21,7 @@ from streams.web.backend import Backend
 from streams.web.desk import Desk, Request
 
 if TYPE_CHECKING:
+    from streams.audio.notes import MakeTranscriber
     from streams.service import Service
 
 MAX_FILE_BYTES = 1 << 20
@@ -70,10 +71,13 @@ class Play(Request):
 class Stage:
     """Where clients with control play."""
 
-    def __init__(self, service: "Service") -> None:
-        from streams.player import Player  # A relay has no use for the listener, or for the time that it takes to load.
+    def __init__(self, service: "Service", transcriber: "MakeTranscriber | None" = None) -> None:
+        # A relay has no use for the listener, or for the time that it takes to load.
+        from streams.player import Player
+        from streams.web.microphone import Microphone
 
         self._service, self.player = service, Player(service)
+        self.microphone = Microphone(service, transcriber)
         self._numbers = itertools.count(1)
         self._reading_file = asyncio.Lock()
         self.desk = Desk()

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 CONTENT_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # No other site may frame the page, which could trick the operator into clicking its controls.
 PAGE_POLICY = "default-src 'self'; frame-ancestors 'self'"
+FOR_CONTROL = ("/desk", "/microphone")
 SEND_BUFFER_BYTES = 1 << 16  # A larger one hides seconds of stale frames from the check for stalled subscribers.
 MAX_PER_ADDRESS, KEPT_FOR_CONTROL, KEPT_FOR_REQUESTS = 200, 16, 34
 MAX_CONNECTIONS = min(4000, sockets.most_open() - KEPT_FOR_CONTROL - KEPT_FOR_REQUESTS)
@@ -77,15 +78,15 @@ class Site:
 
     def route(self, connection: ServerConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
-        if cause := self._access.refusal(request, websocket=path in ("/ws", "/desk")):
+        if cause := self._access.refusal(request, websocket=path in ("/ws", *FOR_CONTROL)):
             log.warning("refused a connection: %s", cause)
             return _response(HTTPStatus.FORBIDDEN, cause)
         if path in self._files:
             return _response(HTTPStatus.OK, *self._files[path], public=path in ("/listener-client.js", "/schema.json"))
         if path == "/metrics":
             return _response(HTTPStatus.OK, self._metrics.text(), "text/plain; version=0.0.4")
-        if path == "/desk":
-            refusal = "the desk needs the service itself, and its token"
+        if path in FOR_CONTROL:
+            refusal = f"the {path[1:]} needs the service itself, and its token"
             return None if self._stage_for(request) else _response(HTTPStatus.FORBIDDEN, refusal)
         if path not in ("/health", "/ws"):
             return _response(HTTPStatus.NOT_FOUND, "not found; the page is at / and the websocket at /ws")
@@ -112,10 +113,12 @@ class Site:
 
     async def converse(self, connection: ServerConnection) -> None:
         assert connection.request
-        stage = self._stage_for(connection.request)
+        stage, path = self._stage_for(connection.request), connection.request.path.partition("?")[0]
         with contextlib.suppress(ConnectionClosed):
-            if stage and connection.request.path.partition("?")[0] == "/desk":
+            if stage and path == "/desk":
                 await stage.desk.attend(connection)
+            elif stage and path == "/microphone":
+                await stage.microphone.attend(connection)
             else:
                 await self._subscribe(connection, wishes_of(connection.request), stage)
 

@@ -20,6 +20,7 @@ from trained.corpora import score_cache
 
 T = TypeVar("T")
 U = TypeVar("U")
+Reader = Callable[[Path], list[Piece]]
 FILES_WORTH_A_POOL = 12
 
 
@@ -44,13 +45,12 @@ def _place(name: str) -> Path:
     )
 
 
-def find(names: Iterable[str]) -> list[Path]:
+def find(names: Iterable[str], with_audio: bool = False) -> list[Path]:
     """Each name is a file, a folder, or a collection of music21's such as `bach` or `music21:bach`."""
     found: list[Path] = []
+    suffixes = files.SUFFIXES | files.AUDIO_SUFFIXES if with_audio else files.SUFFIXES
     for path in map(_place, names):
-        inside = (
-            file for file in path.rglob("*") if file.suffix.lower() in files.SUFFIXES and not file.name.startswith(".")
-        )
+        inside = (file for file in path.rglob("*") if file.suffix.lower() in suffixes and not file.name.startswith("."))
         found += sorted(file for file in inside if file.is_file()) if path.is_dir() else [path]
     return list({path.resolve(): path for path in found}.values())
 
@@ -87,9 +87,9 @@ class Corpus(Generic[T]):
         return f"Read {self.pieces:,} pieces and {self.notes:,} notes; skipped {len(self.skipped)} files."
 
 
-def _read_one(extract: Callable[[Piece], list[T]], path: Path) -> Corpus[T]:
+def _read_one(reader: Reader, extract: Callable[[Piece], list[T]], path: Path) -> Corpus[T]:
     try:
-        pieces = score_cache.read(path)
+        pieces = reader(path)
         found = [(piece, items) for piece in pieces if len(piece.notes) and (items := extract(piece))]
     except InputError as error:
         return Corpus(skipped=[str(error)])
@@ -102,11 +102,12 @@ def _read_one(extract: Callable[[Piece], list[T]], path: Path) -> Corpus[T]:
     )
 
 
-def read(paths: Sequence[Path], extract: Callable[[Piece], list[T]]) -> Corpus[T]:
+def read(paths: Sequence[Path], extract: Callable[[Piece], list[T]], reader: Reader = score_cache.read) -> Corpus[T]:
     """What `extract` makes of each piece. Each file that cannot be used is named on standard error and skipped."""
     corpus: Corpus[T] = Corpus()
-    heavy = len(paths) >= FILES_WORTH_A_POOL or sum(path.suffix.lower() in files.FORMATS for path in paths) > 1
-    for part in in_parallel(partial(_read_one, extract), paths, "Reading", heavy):
+    slow = sum(path.suffix.lower() in files.FORMATS or files.is_audio(path) for path in paths)
+    heavy = len(paths) >= FILES_WORTH_A_POOL or slow > 1
+    for part in in_parallel(partial(_read_one, reader, extract), paths, "Reading", heavy):
         corpus.items += part.items
         corpus.skipped += part.skipped
         corpus.pieces, corpus.notes = corpus.pieces + part.pieces, corpus.notes + part.notes

@@ -10,9 +10,10 @@ from listener import frames
 from listener.errors import InputError
 from listener.pipeline import Listener
 from listener.settings import Settings
-from streams import files, tables
+from streams import tables
 from streams.files.piece import Piece
 from streams.files.timeline import timeline
+from trained import audio
 from trained.corpora import corpus
 from trained.store import catalogue
 from trained.studies import note_rows, provenance
@@ -30,7 +31,7 @@ def files_in(paths: Iterable[str | Path]) -> list[str]:
     """Files as they were given, and a folder's music in order of name."""
     found: list[str] = []
     for path in map(str, paths):
-        inside = list(map(str, corpus.find([path]))) if Path(path).is_dir() else [path]
+        inside = list(map(str, corpus.find([path], with_audio=True))) if Path(path).is_dir() else [path]
         if not inside:
             raise InputError(f"{path}: found no music files in this folder")
         found += inside
@@ -48,6 +49,9 @@ class Analysis:
         self._settings = settings
         self._models = catalogue.load_several(names)
         self.model_files = {model.name: catalogue.locate(name) for model, name in zip(self._models, names, strict=True)}
+
+    def read(self, path: str | Path) -> list[Piece]:
+        return audio.read(path, self._settings.instrument)
 
     def hear(self, piece: Piece) -> Iterator[frames.Frame]:
         name = provenance.encodable(piece.name)
@@ -100,7 +104,7 @@ def analyze(
     """
     analysis = Analysis([model] if isinstance(model, str | Path) else model, settings or Settings())
     found = files_in(paths)
-    heard = ((piece, analysis.hear(piece)) for path in found for piece in files.read(path))
+    heard = ((piece, analysis.hear(piece)) for path in found for piece in analysis.read(path))
     header, rows = analysis.table(heard, kinds_named(types), rate)
     plain = (map(msgspec.to_builtins, row) for row in rows)
     return Table(header, plain, analysis.provenance(found, types=types, rate=rate))

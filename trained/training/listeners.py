@@ -16,9 +16,11 @@ from listener.melody.net import MelodyNet
 from listener.melody.tunes import BOUNDARY
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from listener.settings import Settings
+from listener.settings import Instrument, Settings
+from streams import files
 from streams.files.piece import Piece
-from trained.corpora import corpus, written
+from trained import audio
+from trained.corpora import corpus, score_cache, written
 from trained.store import catalogue, model_file
 from trained.store.historical import CLASSICAL
 from trained.store.model_file import Card
@@ -43,6 +45,7 @@ def train(
     system: System = CLASSICAL,
     counts_only: bool = False,
     learns: bool = True,
+    instrument: Instrument | None = None,
     say: Say = lambda text: None,
 ) -> Card:
     """Make a listener from music, write it to `output`, and return its card. This is `listener train`.
@@ -50,7 +53,8 @@ def train(
     Each path is a file, a folder or one of music21's collections. `from_model` adds the corpus that an earlier model
     holds; nothing else is taken from that model. `polyphony` learns the melody as it is heard live, every voice, or the
     top line. With torch, the shipped network is tuned to the corpus, unless `counts_only` is set or `system` gives other
-    counting models. `learns` is whether it goes on learning as it listens. `say` is given each line of progress.
+    counting models. `learns` is whether it goes on learning as it listens. Sound files are heard as
+    `instrument`, or else as a piano. `say` is given each line of progress.
 
     Raises `InputError` if there is nothing to learn, or if `output` holds something that is not a model.
 
@@ -66,7 +70,7 @@ def train(
     if not paths and from_model is None:
         raise InputError("there is nothing to learn from: name some music, or a model with --from")
     earlier, melodies = (Card(), []) if from_model is None else _corpus_of(from_model, say)
-    pieces = _new_pieces(paths, polyphony, melodies, say) if paths else []
+    pieces = _new_pieces(_music_in(paths, say), polyphony, instrument, melodies, say) if paths else []
     melodies += [melody for piece in pieces for melody in piece]
     card = Card(
         about="Made with `listener train`",
@@ -131,13 +135,31 @@ def _melodies_as_one_item(polyphony: Polyphony, piece: Piece) -> list[Melodies]:
     return [melodies] if melodies else []
 
 
-def _new_pieces(paths: Sequence[str | Path], polyphony: Polyphony, known: Melodies, say: Say) -> list[Melodies]:
+def _music_in(paths: Sequence[str | Path], say: Say) -> list[Path]:
+    """Where a folder has both a recording and its notes, under one name, the notes are surer."""
+    found, named = corpus.find(map(str, paths), with_audio=True), set(map(Path, paths))
+    written_down = {path.with_suffix("") for path in found if not files.is_audio(path)}
+    kept = [
+        path for path in found if not files.is_audio(path) or path in named or path.with_suffix("") not in written_down
+    ]
+    if len(kept) < len(found):
+        say(f"Left out {len(found) - len(kept):,} sound files whose notes are in a file of the same name.")
+    return kept
+
+
+def _read(instrument: Instrument | None, path: Path) -> list[Piece]:
+    return audio.read(path, instrument) if files.is_audio(path) else score_cache.read(path)
+
+
+def _new_pieces(
+    paths: Sequence[Path], polyphony: Polyphony, instrument: Instrument | None, known: Melodies, say: Say
+) -> list[Melodies]:
     """Each piece's melodies. One that is known already is left out, so that a folder which has grown can be read again."""
 
     def outline(melody: list[VoiceNote]) -> bytes:
         return bytes(note.pitch for note in melody)
 
-    read = corpus.read(corpus.find(map(str, paths)), functools.partial(_melodies_as_one_item, polyphony))
+    read = corpus.read(paths, functools.partial(_melodies_as_one_item, polyphony), functools.partial(_read, instrument))
     say(read.summary())
     outlines = set(map(outline, known))
     pieces = [piece for piece in read.items if not outlines.issuperset(map(outline, piece))]
