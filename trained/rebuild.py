@@ -33,8 +33,7 @@ RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     "berger-gang": harmony.berger_gang,
     "default": melody.default,
     "moments": moments.networks,
-    "lieder": ppm.lieder,
-    "pop": ppm.pop_songs,
+    **{name: functools.partial(ppm.one_style, name) for name in ppm.ONE_STYLE},
     "idyom": ppm.idyom,
     **{name: functools.partial(transcribers.network, name) for name in transcribers.RECIPES},
 }

@@ -1,6 +1,6 @@
 """Melody prediction from bare MIDI, through `train` and `analyze`: python -m tests.benchmarks.melody IDYOM_DIR DATA [PART...]
 
-The parts are chorales, twins, sets, pop, human, calibration and speed. All of them take about ten minutes.
+The parts are chorales, twins, sets, pop, styles, human, calibration and speed. All of them take about ten minutes.
 """
 
 import csv
@@ -23,8 +23,9 @@ from streams.files.piece import TEMPO, table
 from tests.benchmarks.analysis import analyze, analyze_files
 from tests.benchmarks.idyom import CLIVE
 from tests.harness import command, listener_of, played
-from trained.corpora import classical, pop
+from trained.corpora import classical, pop, styles
 from trained.corpora.melodies import melodies_of, read_set
+from trained.store import catalogue
 from trained.studies.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
 
 MONO = ("--texture", "mono", "--beat", "track")
@@ -158,6 +159,16 @@ def unseen_pop(data):
         print(f"  ic_time with {name}: {np.mean([frame['ic_time'] for frames in found for frame in frames]):.3f} bits")
 
 
+def unseen_styles(data):
+    for style in ("jazz", "irish", "hymns", "lead sheets"):
+        tunes = [tune.bare().piece for tune in styles.tunes(data, style, "test")]
+        names = ["default", *([style] if style in catalogue.shipped_names() else [])]
+        results = (np.mean(bits(analyze(tunes, "--model", name, "--types", "note", *MONO))) for name in names)
+        print(
+            f"Unseen {style}, {len(tunes)} tunes:", "; ".join(map("{} {:.3f} bits".format, names, results)), flush=True
+        )
+
+
 def human(data):
     folder = data / "human_expectation" / "melody"
     with (folder / "human" / "cuddy_lunney.csv").open() as cuddy, (folder / "human" / "manzara.csv").open() as manzara:
@@ -218,7 +229,10 @@ def speed(data):
 
 def main(folder, data, *parts):
     sets, data = {path.stem: read_set(path) for path in sorted(Path(folder).glob("melodies/*.jsonl"))}, Path(data)
-    parts = parts or ("chorales", "twins", "sets", "pop", "human", "calibration", "speed")
+    shipped = {"pop": unseen_pop, "styles": unseen_styles, "human": human, "calibration": calibration, "speed": speed}
+    parts = parts or ("chorales", "twins", "sets", *shipped)
+    kept_out = styles.measured_tunes(data)
+    assert all(kept_out.has_twin_of([tone.cpitch for tone in melody.tones]) for melody in sets["chorales"])
     figures = [
         compare(name, melodies, folds_of(melodies, 10), name == "chorales")
         for name, melodies in sets.items()
@@ -228,7 +242,7 @@ def main(folder, data, *parts):
         print("{:24} {:.3f} bits; Clive {:.3f}".format("Mean of the eight sets", *np.mean(figures, axis=0)))
     if "twins" in parts:
         compare("chorales, twins together", sets["chorales"], twin_folds(sets["chorales"]))
-    for name, part in (("pop", unseen_pop), ("human", human), ("calibration", calibration), ("speed", speed)):
+    for name, part in shipped.items():
         if name in parts:
             part(data)
 

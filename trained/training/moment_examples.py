@@ -18,7 +18,7 @@ from listener.moments.expression_cues import AT
 from listener.moments.texture import DRUMS, new_texture, observe
 from streams.files.piece import Piece
 from streams.files.timeline import DRUM_CHANNEL
-from trained.corpora import Split, accompaniments, corpus, note_tables, pop, split_of
+from trained.corpora import Split, accompaniments, corpus, note_tables, pop, styles
 from trained.corpora.annotated import Annotated
 
 NEARBY, OCTAVES = 12, 5
@@ -70,11 +70,6 @@ def take_of(song: Annotated) -> Take:
     return Take(notes["start"], keys.astype(np.int64), notes["velocity"].astype(float))
 
 
-def _lead_sheets(data: Path, split: Split) -> list[Path]:
-    """A file is named for its writers and then its title, which chooses the split."""
-    return [path for path in sorted(data.glob("openewld/*.mxl")) if split_of(path.stem.partition("--")[2]) == split]
-
-
 def _tune(piece: Piece) -> list[Take]:
     return [take_of(Annotated(piece).bare())]
 
@@ -87,7 +82,7 @@ def corpora(data: Path, split: Split) -> dict[str, list[Take]]:
     }
     for name in ("piano_midi_de", "weimar_jazz", "ceol_rince", "groove_midi"):
         found[name] = [take_of(note_tables.read(path)) for path in note_tables.paths(data, name, split)]
-    found["lead sheets"] = corpus.read(_lead_sheets(data, split), _tune).items
+    found["lead sheets"] = corpus.read(styles.lead_sheet_paths(data, split), _tune).items
     chance, sheets = np.random.default_rng(0), pop.billboard_split(data, split)
     found["chord patterns"] = [take_of(accompaniments.accompany(sheet.beats[:160], chance).bare()) for sheet in sheets]
     return {name: [take for take in takes if len(take.keys) > 8] for name, takes in found.items()}

@@ -4,47 +4,42 @@ from pathlib import Path
 
 from listener.melody import line
 from listener.ppm.style import Style
-from streams.files.piece import Piece
-from trained.corpora import classical, pop, written
+from trained.corpora import styles, written
 from trained.store.historical import CLASSICAL
 from trained.store.model_file import Card, Parts
-from trained.training.recipes import LIEDER, POP909
+from trained.training.common_runs import Work, style_of
+from trained.training.recipes import CEOL_RINCE, LIEDER, OPEN_HYMNAL, POP909, WEIMAR
 
 STORED_ORDER, LEAST_COUNT = 4, 3
+# What each listener of one style is, and who is to thank.
+ONE_STYLE = {
+    "lieder": ("Nineteenth-century art song", LIEDER),
+    "pop": ("Chinese pop songs", POP909),
+    "hymns": ("Hymn tunes, without Bach's chorales", OPEN_HYMNAL),
+    "irish": ("Irish jigs, reels and other dance tunes", CEOL_RINCE),
+    "jazz": ("Improvised jazz solos", WEIMAR),
+}
 
 
-def _lieder(data: Path) -> list[Piece]:
-    return [
-        song.only(song.melody).piece
-        for song in map(classical.score, classical.lieder_paths(data, "train"))
-        if song.melody is not None
-    ]
+def _card(about: str, corpus: str, works: list[Work], learns: bool) -> Card:
+    notes = sum(len(melody) for work in works for melody in work.melodies)
+    return Card(about=about, corpus=corpus, pieces=len(works), notes=notes, licence="MIT", learns=learns)
 
 
-def _pop(data: Path) -> list[Piece]:
-    return [
-        song.only(song.melody).piece
-        for song in map(pop.pop909, pop.pop909_paths(data, "train"))
-        if song.melody is not None
-    ]
-
-
-def _listener(pieces: list[Piece], card: Card) -> tuple[Card, Parts]:
-    melodies = [melody for piece in pieces for melody in written.written_melodies("skyline", piece)]
-    card.pieces, card.notes, card.licence = len(pieces), sum(map(len, melodies)), "MIT"
-    return card, {"melody": Style.of(CLASSICAL, line.ALPHABETS, written.tones_of(melodies), STORED_ORDER, LEAST_COUNT)}
-
-
-def lieder(data: Path) -> tuple[Card, Parts]:
-    return _listener(_lieder(data), Card(about="Nineteenth-century art song", corpus=LIEDER, learns=False))
-
-
-def pop_songs(data: Path) -> tuple[Card, Parts]:
-    return _listener(_pop(data), Card(about="Chinese pop songs", corpus=POP909, learns=False))
+def one_style(name: str, data: Path) -> tuple[Card, Parts]:
+    works = [Work(written.written_melodies("skyline", tune.piece)) for tune in styles.tunes(data, name, "train")]
+    return _card(*ONE_STYLE[name], works, learns=False), {"melody": style_of(CLASSICAL, works, STORED_ORDER)}
 
 
 def idyom(data: Path) -> tuple[Card, Parts]:
-    return _listener(
-        _lieder(data) + _pop(data),
-        Card(about="Counting models alone, merged by entropy as in IDyOM", corpus=f"{LIEDER}; {POP909}"),
-    )
+    """As in IDyOM, a run counts each time that it comes. Users' checkpoints rest on these counts, so they stay."""
+    sources = styles.STYLES["lieder"], styles.STYLES["pop"]
+    songs = (source.read(path) for source in sources for path in source.paths(data, "train"))
+    works = [
+        Work(written.written_melodies("skyline", song.only(song.melody).piece))
+        for song in songs
+        if song.melody is not None
+    ]
+    tones = [line.tones(melody) for work in works for melody in work.melodies]
+    card = _card("Counting models alone, merged by entropy as in IDyOM", f"{LIEDER}; {POP909}", works, learns=True)
+    return card, {"melody": Style.of(CLASSICAL, line.ALPHABETS, tones, STORED_ORDER, LEAST_COUNT)}
