@@ -23,6 +23,7 @@ WHITE = (1.0, 1.0, 1.0, 1.0)
 SHADE = Normalize(0, FULL_RARITY, clip=True)
 TICK_STEPS_S, MOST_TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800), 12
 REASONS, REASON_ROWS, LETTERS_ACROSS = 8, 3, 125
+HINDSIGHT_MARKS = {"passing": ("o", "passing"), "modulation": ("D", "new key"), "new meter": ("s", "new bar line")}
 
 Kind = TypeVar("Kind")
 
@@ -38,6 +39,12 @@ def melodies_of(said: Sequence[frames.Frame]) -> dict[str | None, list[frames.No
         if note.voice == "melody":
             melodies.setdefault(note.listener, []).append(note)
     return melodies
+
+
+def hindsights_of(said: Sequence[frames.Frame]) -> list[frames.Hindsight]:
+    """The first listener's that has any."""
+    hindsights = of_kind(said, frames.Hindsight)
+    return [each for each in hindsights if each.listener == hindsights[0].listener]
 
 
 def heights(events: Sequence[frames.Moment] | Sequence[frames.Note]) -> np.ndarray:
@@ -131,6 +138,14 @@ def _steps(axes: Axes, series: Sequence[frames.Frame], value: Callable, colour: 
     axes.step([frame.time for frame in series], list(map(value, series)), where="post", color=colour, linewidth=0.7)
 
 
+def _hindsight(axes: Axes, hindsights: list[frames.Hindsight]) -> None:
+    for reading, (marker, label) in HINDSIGHT_MARKS.items():
+        if marked := [(each.since, each.dre) for each in hindsights if each.reading == reading]:
+            face = "none" if reading == "passing" else COLOURS[1]
+            times, dres = np.transpose(marked)
+            axes.scatter(times, dres, s=14, marker=marker, fc=face, ec=COLOURS[1], label=label, zorder=3)
+
+
 def _opinions(panels: Sequence[Axes], said: Sequence[frames.Frame]) -> None:
     ic, entropy, dre = panels
     melodies, beats = melodies_of(said), of_kind(said, frames.Beat)
@@ -142,6 +157,7 @@ def _opinions(panels: Sequence[Axes], said: Sequence[frames.Frame]) -> None:
         ic.plot(times, bits, ".", color=colour, markersize=2.5, label=None if alone else name)
         _steps(entropy, notes, lambda note: note.entropy, colour)
         _steps(dre, [beat for beat in beats if beat.listener == name], lambda beat: beat.dre, colour)
+    _hindsight(dre, hindsights_of(said))
     for axes, curve in zip(panels, (words.IC, words.ENTROPY, words.DRE), strict=True):
         axes.set(ylabel=curve.unit, ylim=(0, None))
         axes.set_title(curve.title, loc="left", fontsize=9, pad=2)

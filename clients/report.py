@@ -11,14 +11,14 @@ from collections.abc import Iterable, Sequence
 from matplotlib.figure import Figure
 
 from clients import comparison, words
-from clients.performance_plot import melodies_of, of_kind, performance
-from listener import events, frames
-from listener.spelling import chord_symbol, class_name, engraved, pitch_name
+from clients.performance_plot import hindsights_of, melodies_of, of_kind, performance
+from listener import frames
+from listener.spelling import chord_symbol, engraved, pitch_name
 from listener.theory import QUALITIES
 from streams.state.journal import Performance
 from streams.state.recordings import Recording, with_sounds
 
-MOMENTS, NOTES, CHORDS = 10, 5, 5
+MOMENTS, TURNS, NOTES, CHORDS = 10, 10, 5, 5
 STYLE = """
 body { max-width: 60rem; margin: 2rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif; color: #1a1d29 }
 h1, h2, p, td:nth-child(2) { min-width: 6em; overflow-wrap: anywhere } h1, h2, h3 { margin-bottom: .2rem; line-height: 1.2 }
@@ -59,21 +59,35 @@ def _began(past: Performance) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(past.began))
 
 
-def _key_number(key: frames.Key) -> int:
-    return events.Key(key.tonic, key.mode).number or 0
+def _why(moment: frames.Moment, hindsights: list[frames.Hindsight]) -> str:
+    later = words.hindsight_on(moment, hindsights)
+    return f"{moment.why}. In hindsight, {words.outcome(later)}" if later else moment.why or ""
 
 
 def _moments(said: list[frames.Frame]) -> Markup:
-    moments = of_kind(said, frames.Moment)
-    rows = [(words.clock(each.time), each.why, words.rareness(each.surprise)) for each in words.notable(moments)]
+    moments, hindsights = of_kind(said, frames.Moment), hindsights_of(said)
+    best = words.notable(moments)[:MOMENTS]
+    rows = [(words.clock(each.time), _why(each, hindsights), words.rareness(each.surprise)) for each in best]
     absence = "No moment stood out." if moments else "This recording was made by a release that found no moments."
-    return _table("Most surprising moments", ("Time", "Why", "Surprise"), rows[:MOMENTS]) or _tag("p", absence)
+    return _table("Most surprising moments", ("Time", "Why", "Surprise"), rows) or _tag("p", absence)
+
+
+def _turns(said: list[frames.Frame]) -> Markup:
+    """The largest of the surprises that did not pass, in their order."""
+    lasting = (each for each in hindsights_of(said) if each.reading != "passing")
+    rows = [
+        (words.clock(each.since), words.outcome(each), f"{each.dre:.1f}", f"{each.dre_now:.1f}")
+        for each in sorted(heapq.nlargest(TURNS, lasting, key=lambda each: each.dre), key=lambda each: each.since)
+    ]
+    return _table("Harmonic surprises that lasted", ("Time", "In hindsight", "DRE at the time", "DRE as re-read"), rows)
 
 
 def _notes(said: list[frames.Frame]) -> Markup:
     """By the first listener. A first note has no context, so its bits say nothing about the music."""
     melody = next(iter(melodies_of(said).values()), [])
-    keys = [(frame.time, _key_number(frame.key)) for frame in said if isinstance(frame, frames.Beat | frames.Chord)]
+    keys = [
+        (frame.time, words.key_number(frame.key)) for frame in said if isinstance(frame, frames.Beat | frames.Chord)
+    ]
     rows = []
     for note in heapq.nlargest(NOTES, (n for n in melody[1:] if not words.is_doubtful(n)), key=lambda n: n.ic):
         _, key = min(keys, key=lambda timed: abs(timed[0] - note.time), default=(0, 0))
@@ -88,10 +102,10 @@ def _chords(said: list[frames.Frame]) -> Markup:
     chords = [chord for chord in chords if chord.listener == chords[0].listener][1:]
     rows = []
     for chord in heapq.nlargest(CHORDS, chords, key=lambda chord: chord.ic):
-        key = _key_number(chord.key)
+        key = words.key_number(chord.key)
         # Older recordings did not spell the root in its key.
         name = engraved(chord_symbol(12 * [kind.name for kind in QUALITIES].index(chord.quality) + chord.root, key))
-        numeral = f"{engraved(chord.roman)} in {engraved(class_name(key % 12, key))} {chord.key.mode}"
+        numeral = f"{engraved(chord.roman)} in {words.key_name(chord.key)}"
         rows.append((words.clock(chord.since), name, numeral, words.one_in(2**-chord.ic)))
     return _table("Least likely chords", ("Time", "Chord", "Numeral", "Chance"), rows)
 
@@ -107,13 +121,15 @@ def _listeners(said: list[frames.Frame]) -> Markup:
 def _section(past: Performance, said: list[frames.Frame], heading: str) -> Markup:
     about = f"No. {past.id} · {_began(past)} · {words.clock(past.end - past.start)} long · {past.notes:,} notes"
     picture = _image(performance("", said), "The notes, and beneath them the curves of surprise and uncertainty")
-    tables = [table(said) for table in (_moments, _notes, _chords, _listeners)]
+    tables = [table(said) for table in (_moments, _turns, _notes, _chords, _listeners)]
     return _tag("section", _tag(heading, _name(past)), _tag("p", about), picture, *tables, id=f"no-{past.id}")
 
 
 def _page(title: str, *parts: Markup) -> str:
     meanings = [Markup(_tag("dt", curve.title) + _tag("dd", curve.meaning)) for curve in words.CURVES]
-    provenance = "These are the numbers that were broadcast at the time. Notes and chords are the first listener's."
+    provenance = (
+        "These are the numbers that were broadcast at the time. Notes, chords and hindsight are the first listener's."
+    )
     guide = _tag("section", _tag("h2", "Guide"), _tag("p", provenance), _tag("dl", *meanings))
     head = '<!doctype html>\n<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     return f"{head}{_tag('title', title)}<style>{STYLE}</style>\n{''.join(parts)}{guide}</html>\n"

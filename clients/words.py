@@ -3,13 +3,16 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from listener import frames
+from listener import events, frames
+from listener.spelling import class_name, engraved
 
 NOTABLE = 0.97
 """From this surprise up, a moment is listed."""
 DOUBTFUL = 0.6
 """Below this confidence, a note may not be the melody."""
 RAREST_TOLD = 1e6
+BEAT_NEAR_MOMENT_S = (-0.15, 0.6)
+"""A chord may be rolled after its beat, and one that falls between beats shows on the next."""
 
 
 class Curve(NamedTuple):
@@ -81,3 +84,24 @@ def notable(moments: Iterable[frames.Moment]) -> list[frames.Moment]:
     if distinct and distinct[-1].cause == "silence":
         distinct.pop()
     return sorted((moment for moment in distinct if moment.surprise >= NOTABLE), key=lambda each: -each.surprise)
+
+
+def key_number(key: frames.Key) -> int:
+    return events.Key(key.tonic, key.mode).number or 0
+
+
+def key_name(key: frames.Key) -> str:
+    return f"{engraved(class_name(key.tonic, key_number(key)))} {key.mode}"
+
+
+def outcome(hindsight: frames.Hindsight) -> str:
+    """What a harmonic surprise turned out to be."""
+    if hindsight.reading == "modulation":
+        return f"a move to {key_name(hindsight.key)}"
+    return "a shift of the bar line" if hindsight.reading == "new meter" else f"passing, in {key_name(hindsight.key)}"
+
+
+def hindsight_on(moment: frames.Moment, hindsights: Iterable[frames.Hindsight]) -> frames.Hindsight | None:
+    early, late = BEAT_NEAR_MOMENT_S
+    near = (each for each in hindsights if early < each.since - moment.time <= late)
+    return next(near, None) if moment.cause in ("pitch", "harmony") else None

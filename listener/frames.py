@@ -102,6 +102,19 @@ class Beat(Base, kw_only=True):
     ahead: list[list[float]]
 
 
+class Hindsight(Base, kw_only=True):
+    """What the harmonic surprise on the beat at `since` turned out to be, at most two bars later.
+
+    `key` is the one that the Jordan net goes on in. `dre` is that beat's as it was sent, and `dre_now` as it is re-read.
+    """
+
+    since: float
+    reading: Literal["passing", "modulation", "new meter"]
+    key: Key
+    dre: float
+    dre_now: float
+
+
 class Guess(Struct, frozen=True):
     name: str
     roman: str
@@ -231,6 +244,7 @@ Frame = (
     | Chord
     | Silence
     | Moment
+    | Hindsight
     | Reset
     | Trigger
     | Controls

@@ -20,7 +20,7 @@ class Mind:
         self.expecters: list[Expecter] = [
             Voice("melody", model.name, LinePredictor.of(model.melody, model.network), stamps, always_present=True),
             Voice("bass", model.name, LinePredictor(Predictor(model.bass, BASS_NOTES)), stamps),
-            Beats(model.name, model.jordan, settings.meter_bias, stamps),
+            Beats(model.name, model.jordan, settings, stamps),
             Chords(model.name, model.chords, model.progression, stamps),
         ]
         self.learns = model.learns or bool(settings.learn)

@@ -79,6 +79,8 @@ class Settings(Table, frozen=True, kw_only=True):
     mpe: bool = False
     """All channels are one instrument. An MPE keyboard that announces its zone needs no setting."""
     meter_bias: Literal[2, 3, 4] | None = None
+    hindsight: bool = True
+    """Whether the Jordan net re-reads its context after a surprise."""
     new_piece_after: Annotated[float, msgspec.Meta(gt=0, le=86400)] = 10.0
     """Seconds with no key down."""
     instrument: Instrument | None = None

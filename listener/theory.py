@@ -71,7 +71,7 @@ CHORD_TONES = np.array(
 )
 _BITS = (CHORD_TONES @ 2 ** np.arange(12)).astype(int)
 _BY_BITS = {bits: np.flatnonzero(bits == _BITS).tolist() for bits in _BITS.tolist()}
-_KEY_SHAPES = np.array([np.roll((row - row.mean()) / row.std(), tonic) for row in KEY_PROFILES for tonic in range(12)])
+KEY_SHAPES = np.array([np.roll((row - row.mean()) / row.std(), tonic) for row in KEY_PROFILES for tonic in range(12)])
 
 _SYMBOL = re.compile(
     r"(?P<root>[A-Ga-g][#b]?):?(?P<triad>maj|Maj|M|Δ|min|m|-|dim|o|°|hdim|ø|aug|\+)?(?P<major>maj|Maj|M|Δ)?(?P<top>69|5|6|7|9|11|13)?"
@@ -90,7 +90,7 @@ def pitch_class(name: str) -> int:
 
 def krumhansl_key(weights: np.ndarray) -> int:
     """The key whose profile correlates best with these twelve pitch-class weights."""
-    return int(np.argmax(_KEY_SHAPES @ weights))
+    return int(np.argmax(KEY_SHAPES @ weights))
 
 
 def note_name(pitch: int) -> str:

@@ -14,5 +14,7 @@ def warm_up(models: Sequence[Model]) -> None:
         music += [(beat * 0.5, Beat(written_length=0.5))] * (beat > 7)
         music += [(beat * 0.5, Note(pitch, releases=True)) for pitch in pitches]
         music += [(beat * 0.5 + 0.4, Note(pitch, 0, releases=True)) for pitch in pitches]
+    for beat in range(12):  # Chords from far away, for hindsight to re-read.
+        music += [(9 + beat * 0.5, Beat()), (9 + beat * 0.5, Chord(name=("G7", "C#m7", "Ebmaj7")[beat % 3]))]
     for model in models:
-        list(Listener(model).perform([*music, (9.0, Chord(name="G7")), (10.0, Reset())]))
+        list(Listener(model).perform([*music, (16.0, Reset())]))

@@ -29,6 +29,7 @@ def _add_listening(parser: ArgumentParser) -> None:
     options.add("pedal", "whether pedals hold notes")
     options.switch("mpe", "treat all channels as one instrument")
     options.add("meter_bias", "the meter that the Jordan net expects at first")
+    options.add("hindsight", "whether the Jordan net re-reads its context after a surprise")
     options.add("new_piece_after", "silence that starts a new piece", metavar="SECONDS")
     _add_state(parser)
 

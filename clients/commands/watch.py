@@ -3,6 +3,7 @@ import asyncio
 import contextlib
 import sys
 
+from clients import words
 from clients.client import Client, Gap, Lost
 from clients.options import service_url
 from listener import frames
@@ -55,6 +56,9 @@ class Monitor:
                 return f"{'MOMENT':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {frame.why}"
             case frames.Chord():
                 return f"{'chord':9} {frame.ic:5.1f} {frame.name}, {frame.roman} of {NAMES[frame.key.tonic]} {frame.key.mode}{self._beat}"
+            case frames.Hindsight():
+                again = f"DRE {frame.dre:.1f}, now {frame.dre_now:.1f}"
+                return f"{'hindsight':15} the surprise at {frame.since:.2f} was {words.outcome(frame)} ({again})"
             case frames.Silence():
                 return f"{'silence':9} {frame.ic:5.1f}"
             case frames.Reset():

@@ -70,6 +70,7 @@ export class History {
     else if (frame.type === "trigger") insert(this.triggers, { time: frame.time, label: frame.name });
     else if (frame.type === "expect" || frame.type === "note" || frame.type === "beat" || frame.type === "chord")
       this.of(frame.listener).add(frame);
+    else if (frame.type === "hindsight") this.of(frame.listener).add(frame);
     else if (frame.type === "controls") {
       this.controls = frame;
       if (this.openPiece) this.openPiece.title = frame.title;

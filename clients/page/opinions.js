@@ -1,6 +1,6 @@
 // What one listener has said.
 
-/** @import { Beat, Chord, Expect, Note } from "./frames" */
+/** @import { Beat, Chord, Expect, Hindsight, Note } from "./frames" */
 /** @typedef {{ pitch: number, probability: number }} Guess */
 /** @typedef {Note & { guesses: Guess[] }} Answer A melody note, and what was expected of it. A recording keeps no guesses. */
 import { insert } from "./series.js";
@@ -21,14 +21,16 @@ export class Opinions {
   /** @type {{ time: number, guesses: Guess[] }[]} */ expectations = [];
   /** @type {Beat[]} */ beats = [];
   /** @type {Chord[]} Each stands where it began, which is before it was recognised. */ chords = [];
+  /** @type {Hindsight[]} Each stands at the surprise that it speaks of. */ hindsights = [];
 
   get lists() {
-    return [this.notes, this.expectations, this.beats, this.chords];
+    return [this.notes, this.expectations, this.beats, this.chords, this.hindsights];
   }
 
-  add(/** @type {Beat | Chord | Expect | Note} */ frame) {
+  add(/** @type {Beat | Chord | Expect | Hindsight | Note} */ frame) {
     if (frame.type === "beat") insert(this.beats, frame);
     else if (frame.type === "chord") insert(this.chords, { ...frame, time: frame.since });
+    else if (frame.type === "hindsight") insert(this.hindsights, { ...frame, time: frame.since });
     else if (frame.voice !== "melody") return;
     else if (frame.type === "expect") insert(this.expectations, { time: frame.time, guesses: likeliest(frame.pitch) });
     else insert(this.notes, { ...frame, guesses: this.expectations.at(-1)?.guesses ?? [] });

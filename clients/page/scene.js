@@ -1,10 +1,13 @@
 // What there is to show at one time. The picture and every panel draw from the same scene, so they cannot disagree.
 
+/** @import { Moment } from "./frames" */
+/** @import { Opinions } from "./opinions.js" */
 /** @import { History, Piece } from "./history.js" */
 /** @import { Look } from "./state.js" */
 /** @typedef {ReturnType<typeof sceneOf>} Scene */
 import { between, latest } from "./series.js";
 import { C_MAJOR } from "./spelling.js";
+import { BEAT_NEAR_MOMENT_S, outcome } from "./words.js";
 
 export const INSTANT_S = 1e-6;
 /** The service ends any note after so long. */
@@ -30,6 +33,13 @@ export function notableIn(/** @type {History} */ history, /** @type {Piece} */ p
   return between(history.notable, piece.time, piece.end).filter(
     ({ time, cause }) => cause !== "silence" || time < last,
   );
+}
+
+/** What the moment turned out to be, once the listener has said. */
+export function inHindsight(/** @type {Opinions} */ { hindsights }, /** @type {Moment} */ { time, cause }) {
+  const [early, late] = BEAT_NEAR_MOMENT_S;
+  const [later] = cause === "pitch" || cause === "harmony" ? between(hindsights, time + early, time + late) : [];
+  return later ? `In hindsight, ${outcome(later)}` : "";
 }
 
 /** The key in which the notes at this time are spelt. */

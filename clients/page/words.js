@@ -1,13 +1,15 @@
 // The page's words for the listener's numbers. The guide in index.html explains them, and the report uses the same.
 
-/** @import { Key, Moment } from "./frames" */
+/** @import { Hindsight, Key, Moment } from "./frames" */
 /** @import { Answer, Guess } from "./opinions.js" */
-import { noteName } from "./spelling.js";
+import { keyName, noteName } from "./spelling.js";
 
 /** From this surprise up, a moment is listed and labelled. */
 export const NOTABLE = 0.97;
 export const DOUBTFUL = 0.6;
 const RAREST_TOLD = 1e6;
+/** A chord may be rolled after its beat, and one that falls between beats shows on the next. */
+export const BEAT_NEAR_MOMENT_S = [-0.15, 0.6];
 
 export const STATES = {
   specific: "It expected one chord on this beat.",
@@ -40,6 +42,12 @@ export function momentVerdict(/** @type {Moment} */ { surprise }) {
 /** The service's own reason, or else what was played. */
 export function momentWords(/** @type {Moment} */ { why, pitches }, /** @type {Key} */ key) {
   return why ?? `Played: ${pitches.map((pitch) => noteName(pitch, key)).join(" ") || "drums"}`;
+}
+
+/** What a harmonic surprise turned out to be. */
+export function outcome(/** @type {Hindsight} */ { reading, key }) {
+  if (reading === "modulation") return `a move to ${keyName(key)}`;
+  return reading === "new meter" ? "a shift of the bar line" : `passing, in ${keyName(key)}`;
 }
 
 export const placeInScore = (/** @type {Moment} */ { bar }) => (typeof bar === "number" ? `bar ${bar}` : "");

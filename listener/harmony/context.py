@@ -16,6 +16,10 @@ RECALL_CUES = CueTable(followed=12, match=1)
 BEAT_CUES = CueTable(minor=1, position=6, triple_bar=1, last_in_bar=1, chord_age=1, tracked=1)
 RECALL, RECALL_WIDTH = RECALL_CUES.at, len(RECALL_CUES)
 BEAT, POSITIONS = BEAT_CUES.at, BEAT_CUES.widths["position"]
+NO_SEQUELS = np.zeros((0, 0, RECALL_WIDTH))
+"""By beat and by decay, recall cues from hindsight, as sounded."""
+SEQUEL_ALLOWANCE = 0.2
+"""Hindsight matches notes as well as chords, so its cue is read unless the context's own match is this much better."""
 
 
 def context_cues(harmonies: int, recalls: int, cued: bool) -> CueTable:
@@ -57,10 +61,12 @@ class Context:
         hear(self.memory, self.count, harmony)
         self.count += 1
 
-    def read(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> np.ndarray:
+    def read(
+        self, key: int, position: int, beats_per_bar: int, tracked: bool = False, sequels: np.ndarray = NO_SEQUELS
+    ) -> np.ndarray:
         """The net's input for the coming beat, which is at `position`, apart from the meter context."""
         inputs = np.zeros(self._size, np.float32)
-        read(inputs, self.memory, self.count, ComingBeat(key, position, beats_per_bar, tracked))
+        read(inputs, self.memory, self.count, ComingBeat(key, position, beats_per_bar, tracked), sequels)
         return inputs
 
 
@@ -107,22 +113,49 @@ def _chord_age(beats: np.ndarray, count: int) -> int:
     return age
 
 
+@njit(cache=True, inline="always")
+def _turn(row: np.ndarray, chroma: np.ndarray, tonic: int) -> None:
+    for degree in range(12):
+        row[degree] = chroma[(degree + tonic) % 12]
+
+
+@njit(cache=True)
+def _place(row: np.ndarray, coming: ComingBeat) -> None:
+    row[BEAT.minor] = coming.key >= 12
+    for position in range(POSITIONS):
+        row[BEAT.position + position] = position == min(coming.position, POSITIONS) - 1
+    row[BEAT.triple_bar] = coming.beats_per_bar == 3
+    row[BEAT.last_in_bar] = coming.position == coming.beats_per_bar
+    row[BEAT.tracked] = coming.tracked
+
+
 @njit(cache=True, fastmath=True)
-def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBeat) -> None:
+def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBeat, sequels: np.ndarray) -> None:
     """In the order of `context_cues`. Each block is cut from the front of `row` once it is written."""
-    key, position, beats_per_bar, tracked = coming
     row = inputs
     for harmony in memory.harmony:
-        for degree in range(12):
-            row[degree] = harmony[(degree + key) % 12]
+        _turn(row, harmony, coming.key)
         row = row[12:]
-    for scores in memory.likeness:
-        _recall(row, scores, memory.beats, count, key, beats_per_bar)
+    for span, scores in enumerate(memory.likeness):
+        if len(sequels) and sequels[0, span, RECALL.match] > max(scores.max() - SEQUEL_ALLOWANCE, 0):
+            _turn(row[RECALL.followed :], sequels[0, span, RECALL.followed :], coming.key)
+            row[RECALL.match] = sequels[0, span, RECALL.match]
+        else:
+            _recall(row, scores, memory.beats, count, coming.key, coming.beats_per_bar)
         row = row[RECALL_WIDTH:]
     if len(row):
-        row[BEAT.minor] = key >= 12
-        row[BEAT.position + min(position, POSITIONS) - 1] = 1
-        row[BEAT.triple_bar] = beats_per_bar == 3
-        row[BEAT.last_in_bar] = position == beats_per_bar
+        _place(row, coming)
         row[BEAT.chord_age] = np.log2(_chord_age(memory.beats, count))
-        row[BEAT.tracked] = tracked
+
+
+@njit(cache=True)
+def read_again(inputs: np.ndarray, key: int, memory: ContextMemory, coming: ComingBeat) -> np.ndarray:
+    """A cued net's input, which was read in `key`, as it would have been for another key or place."""
+    again, start = inputs.copy(), 0
+    for block in range(len(memory.decays) + len(memory.recall_decays)):
+        recalled = block >= len(memory.decays)
+        chroma = start + RECALL.followed * recalled
+        _turn(again[chroma:], inputs[chroma:], coming.key - key)
+        start += RECALL_WIDTH if recalled else 12
+    _place(again[start:], coming)
+    return again

@@ -3,6 +3,7 @@
 The harmony context takes in what was heard and the meter context the net's own output; both decay.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
@@ -13,7 +14,7 @@ from numba.extending import register_jitable
 
 from listener.cues import CueAxes, CueTable
 from listener.harmony import context
-from listener.harmony.context import ComingBeat, Context, ContextMemory, context_cues
+from listener.harmony.context import NO_SEQUELS, ComingBeat, Context, ContextMemory, context_cues
 from listener.network import check_layout
 
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
@@ -108,12 +109,21 @@ def _step(inputs: np.ndarray, meter: np.ndarray, net: Ensemble) -> np.ndarray:
     return outputs
 
 
+class Situation(NamedTuple):
+    """All that a forecast rested on."""
+
+    beat: ComingBeat
+    inputs: np.ndarray
+    meter: np.ndarray
+
+
 class Forecast(NamedTuple):
     harmony: np.ndarray
     """Twelve pitch classes as sounded, averaged over the ensemble."""
     meter: np.ndarray
     disagreement: float
     """The members' mean DRE against their average."""
+    situation: Situation
 
 
 @njit(cache=True)
@@ -130,7 +140,13 @@ def _forecast(inputs: np.ndarray, meter: np.ndarray, net: Ensemble, key: int) ->
 
 @njit(cache=True)
 def _imagine(
-    ahead: np.ndarray, beat: ComingBeat, memory: ContextMemory, count: int, meter: np.ndarray, net: Ensemble
+    ahead: np.ndarray,
+    beat: ComingBeat,
+    memory: ContextMemory,
+    count: int,
+    meter: np.ndarray,
+    net: Ensemble,
+    sequels: np.ndarray,
 ) -> None:
     """Fill in each row from the one before it. The first is the harmony of `beat`."""
     imagined, position = context.copied(memory), beat.position
@@ -138,37 +154,81 @@ def _imagine(
         context.hear(imagined, count + step - 1, ahead[step - 1])
         position, per_bar = next_place(position, beat.beats_per_bar)
         inputs = np.zeros(net.hidden_weights.shape[1] - meter.shape[1], np.float32)
-        context.read(inputs, imagined, count + step, ComingBeat(beat.key, position, per_bar, beat.tracked))
+        context.read(
+            inputs, imagined, count + step, ComingBeat(beat.key, position, per_bar, beat.tracked), sequels[step - 1 :]
+        )
         ahead[step] = _forecast(inputs, meter, net, beat.key)[0]
+
+
+@njit(cache=True)
+def _reread(
+    inputs: np.ndarray, keys: np.ndarray, memory: ContextMemory, beat: ComingBeat, meter: np.ndarray, net: Ensemble
+) -> np.ndarray:
+    expected = np.empty((len(inputs), 12))
+    for index, key in enumerate(keys):
+        expected[index] = _forecast(context.read_again(inputs[index], key, memory, beat), meter, net, beat.key)[0]
+        beat = ComingBeat(beat.key, next_place(beat.position, beat.beats_per_bar)[0], beat.beats_per_bar, beat.tracked)
+    return expected
+
+
+class Rereading(NamedTuple):
+    expected: np.ndarray
+    """A row for each beat."""
+    place: tuple[int, int]
+    meter: np.ndarray
+    """The last beat's position and bar length, and the meter context after it."""
 
 
 class Jordan:
     def __init__(self, net: JordanNet, meter_bias: int | None = None) -> None:
-        shape = net.shape
+        shape = self.shape = net.shape
         self._net = Ensemble(float(shape.meter_decay), shape.rectified, **net.weights)
         self._context = shape.new_context()
         self._meter = np.zeros((shape.members, sum(shape.pools)), np.float32)
         if meter_bias in shape.pools:
-            # As if a bar of that meter had just been counted in.
-            end = sum(shape.pools[: shape.pools.index(meter_bias) + 1])
-            self._meter[:, end - meter_bias : end] = shape.meter_decay ** np.arange(meter_bias)[::-1]
+            self._meter = self._counted_in(1, meter_bias)
+
+    def _counted_in(self, position: int, beats_per_bar: int) -> np.ndarray:
+        """The meter context, as if the bar's length of beats before this position had just been counted."""
+        meter, pools = np.zeros_like(self._meter), self.shape.pools
+        if beats_per_bar in pools:
+            start, ago = sum(pools[: pools.index(beats_per_bar)]), (position - 2 - np.arange(beats_per_bar))
+            meter[:, start : start + beats_per_bar] = self.shape.meter_decay ** (ago % beats_per_bar)
+        return meter
 
     def hear(self, harmony: np.ndarray) -> None:
         self._context.hear(harmony)
 
-    def forecast(self, key: int, position: int, beats_per_bar: int, tracked: bool = False) -> Forecast:
+    def forecast(
+        self, key: int, position: int, beats_per_bar: int, tracked: bool = False, sequels: np.ndarray = NO_SEQUELS
+    ) -> Forecast:
         """The coming beat, which is at `position`. Call it once a beat: it moves the meter context on.
 
         A `tracked` beat was inferred from the notes. Some are missed or added, so the net has learnt to be less sure.
         """
-        inputs = self._context.read(key, position, beats_per_bar, tracked)
-        return Forecast(*_forecast(inputs, self._meter, self._net, key))
+        beat = ComingBeat(key, position, beats_per_bar, tracked)
+        situation = Situation(beat, self._context.read(*beat, sequels), self._meter.copy())
+        harmony, meter, disagreement = _forecast(situation.inputs, self._meter, self._net, key)
+        return Forecast(harmony, meter, disagreement, situation)
 
-    def look_ahead(
-        self, heard: np.ndarray, key: int, position: int, beats_per_bar: int, tracked: bool, beats: int
-    ) -> np.ndarray:
-        """The beats after the one just heard at `position`, with each forecast heard as if it had come true."""
+    def look_ahead(self, heard: np.ndarray, beat: ComingBeat, beats: int, sequels: np.ndarray) -> np.ndarray:
+        """The beats after the one just heard, with each forecast heard as if it had come true."""
         ahead = np.empty((beats + 1, 12))
-        ahead[0], beat = heard, ComingBeat(key, position, beats_per_bar, tracked)
-        _imagine(ahead, beat, self._context.memory, self._context.count, self._meter.copy(), self._net)
+        ahead[0] = heard
+        _imagine(ahead, beat, self._context.memory, self._context.count, self._meter.copy(), self._net, sequels)
         return ahead[1:]
+
+    def reread(self, past: Sequence[Situation], readings: Sequence[ComingBeat]) -> list[Rereading]:
+        """What would have been expected of these beats, for each way of taking the first."""
+        inputs, keys = np.array([each.inputs for each in past]), np.array([each.beat.key for each in past])
+        found = []
+        for beat in readings:
+            position, per_bar = place = beat.position, beat.beats_per_bar
+            meter = past[0].meter.copy() if place == past[0].beat[1:3] else self._counted_in(*place)
+            expected = _reread(inputs, keys, self._context.memory, beat, meter, self._net)
+            found.append(Rereading(expected, ((position + len(past) - 2) % per_bar + 1, per_bar), meter))
+        return found
+
+    def count_from(self, rereading: Rereading) -> None:
+        """Go on with its meter context. It must reach to the latest beat."""
+        self._meter = rereading.meter

@@ -3,21 +3,17 @@
 import csv
 import itertools
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 
-import trained
-from listener import Beat, Chord, frames
-from listener.harmony.beats import Beats
+from listener import Beat, Chord
 from listener.theory import CHORD_TONES, chord_name
 from streams import files
 from streams.files.timeline import timeline
 from tests.harness import heard, played
 from trained.corpora import classical, pop
 from trained.corpora.annotated import Annotated, label_at
-from trained.training import heard as hearing
 
 MODELS = ("default", "berger-gang")
 
@@ -141,11 +137,6 @@ def main(data, split="test"):
         )
         haydn_disturbed(concert)
         chord_ratings(data)
-        pulses = [pulse for stretch in hearing.hear(timeline(files.read(concert)[0])) for pulse in stretch.pulses]
-        mind, start = Beats("default", trained.load().jordan, None, frames.Stamps()), time.perf_counter()
-        for pulse in pulses:
-            mind.answer(pulse, 0.0)
-        print(f"A beat, with ensemble and look-ahead, takes {1e6 * (time.perf_counter() - start) / len(pulses):.0f} us")
 
 
 if __name__ == "__main__":

@@ -23,6 +23,7 @@ from tests.page.visiting import (
     stray_note,
     tell,
 )
+from tests.test_hindsight import moving_to_e_major
 
 STRUCK = """
   window.struck = [];
@@ -82,6 +83,22 @@ def test_a_surprising_chord_is_listed_and_the_harmony_panel_names_it(browser, se
         expect(page.locator("#next-chords span")).to_have_count(3)
         assert not re.search(r"[A-G][b#]", page.locator("#harmony").inner_text())
         assert pixels(page, 0, 1, "#squares")["bright"] > 100
+
+
+def test_a_surprise_is_marked_with_what_it_turned_out_to_be_once_that_is_known(browser, service):
+    said = heard(moving_to_e_major())
+    later = next(frame for frame in said if frame.type == "hindsight" and frame.reading == "modulation")
+    with shown(browser, service, [frame for frame in said if frame.at < later.at]) as page:
+        expect(page.locator("#moments em").first).to_have_text("")
+        tell(page, [frame for frame in said if later.at <= frame.at < later.at + 1])
+        marked = page.locator("#moments button", has_text="In hindsight, a move to E major")
+        expect_written(page, words.outcome(later))
+        marked.first.click()
+        expect(page.locator("#choice-words")).to_contain_text("In hindsight, a move to E major")
+        for reading in ("passing", "modulation", "new meter"):
+            frame = msgspec.structs.replace(later, reading=reading, key=frames.Key(1, "major"))
+            assert ask(page, "words", f"it.outcome({msgspec.json.encode(frame).decode()})") == words.outcome(frame)
+        assert ask(page, "words", "it.BEAT_NEAR_MOMENT_S") == list(words.BEAT_NEAR_MOMENT_S)
 
 
 def test_a_numeral_stands_beside_the_key_of_its_own_frame(browser, service):

@@ -4,6 +4,7 @@
 import { byId, setText } from "../dom.js";
 import { goLive, startReplay, stopReplay } from "../looking.js";
 import { wake } from "../play/synth.js";
+import { inHindsight } from "../scene.js";
 import { noteName } from "../spelling.js";
 import { state } from "../state.js";
 import { clock, momentWords, noteDetail, placeInScore, rareness } from "../words.js";
@@ -15,9 +16,10 @@ byId("replay").onclick = () => {
   else startReplay();
 };
 
-function subject(/** @type {Scene} */ { chosen, moment, note, noteIsChosen, key }) {
+function subject(/** @type {Scene} */ { chosen, moment, note, noteIsChosen, key, opinions }) {
   if (chosen === undefined) return "";
-  if (moment?.why) return `${moment.why} (${rareness(moment.surprise)})`;
+  if (moment?.why)
+    return [`${moment.why} (${rareness(moment.surprise)})`, inHindsight(opinions, moment)].filter(Boolean).join(". ");
   if (note && noteIsChosen) return `${noteName(note.pitch, key)}. ${noteDetail(note, key)}`;
   return moment ? momentWords(moment, key) : "";
 }

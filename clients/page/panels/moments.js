@@ -4,7 +4,7 @@
 /** @import { Scene } from "../scene.js" */
 import { byId, element, List, setText } from "../dom.js";
 import { chooseMoment } from "../looking.js";
-import { notableIn } from "../scene.js";
+import { inHindsight, notableIn } from "../scene.js";
 import { latest } from "../series.js";
 import { shownHistory, state, update } from "../state.js";
 import { clock, placeInScore, rareness } from "../words.js";
@@ -19,6 +19,7 @@ const list = new List(byId("moments"), (/** @type {Moment} */ moment) => {
     element("time", { title: placeInScore(moment) }, clock(moment.time - began)),
     element("span", {}, moment.why ?? ""),
     element("small", {}, rareness(moment.surprise)),
+    element("em"),
   );
   return element("li", {}, choice);
 });
@@ -36,7 +37,11 @@ export function drawMoments(/** @type {Scene} */ scene) {
   const [room, focused] = [state.allMoments ? MANY : FEW, list.focused];
   // One that the user is on stays, though better ones have come.
   list.show(best.filter((moment, rank) => rank < room || moment === focused));
-  for (const [moment, item] of list.children) item.children[0].ariaCurrent = String(moment.time === chosen);
+  for (const [moment, item] of list.children) {
+    const [choice] = item.children;
+    choice.ariaCurrent = String(moment.time === chosen);
+    setText(choice.children[3], inHindsight(scene.opinions, moment));
+  }
   setText("no-moments", best.length ? "" : absence(scene));
   byId("all-moments").hidden = best.length <= FEW;
   setText("all-moments", state.allMoments ? "Fewer" : `Show ${Math.min(best.length, MANY)}`);

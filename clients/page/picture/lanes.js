@@ -17,7 +17,7 @@
 import { FULL_RARITY, INK, shade } from "../colours.js";
 import { rarity } from "../listener-client.js";
 import { between } from "../series.js";
-import { isDoubtful, NOTABLE, oneIn, rareness } from "../words.js";
+import { isDoubtful, NOTABLE, oneIn, outcome, rareness } from "../words.js";
 
 const LONGEST_STEP_S = 2;
 const FADE_S = 0.6;
@@ -61,7 +61,7 @@ export const LANES = {
     top: 5.2,
     ticks: [[4, "4"]],
     reading: ({ beat }) => `DRE ${figure(beat?.dre)}`,
-    draw: (view, y, { opinions }) => drawSteps(view, y, INK.harmony, opinions.beats, (beat) => beat.dre),
+    draw: drawBeats,
   },
 };
 
@@ -102,6 +102,25 @@ function drawNotes(view, y, { history, opinions }) {
   for (const other of history.listeners.values()) {
     for (const note of other === opinions ? [] : between(other.notes, view.from, view.to))
       view.box(INK.text, view.x(note.time) - 1, y(note.ic), width + 2, 1.5);
+  }
+}
+
+/** A surprise gets a ring once it has been re-read, and words where there is room. @param {View} view @param {Scale} y @param {Scene} scene */
+function drawBeats(view, y, { opinions }) {
+  const { pen, em } = view;
+  drawSteps(view, y, INK.harmony, opinions.beats, (beat) => beat.dre);
+  let free = view.right;
+  for (const hindsight of between(opinions.hindsights, view.from, view.to).reverse()) {
+    const [x, words, lasting] = [view.x(hindsight.time), outcome(hindsight), hindsight.reading !== "passing"];
+    pen.fillStyle = lasting ? INK.text : INK.night;
+    pen.strokeStyle = INK.text;
+    pen.beginPath();
+    pen.arc(x, y(hindsight.dre), em / 4, 0, 2 * Math.PI);
+    pen.fill();
+    pen.stroke();
+    if (x + em + view.measure(words, 0.85) < free)
+      view.write(words, x + em / 2, y(Math.min(hindsight.dre, 4)), lasting ? INK.text : INK.quiet, 0.85);
+    free = x;
   }
 }
 
