@@ -15,7 +15,7 @@ from listener.errors import InputError, printable
 # Each command's module in `clients.arguments`, and its job. Its code is the module of its name in `clients.commands`.
 COMMANDS = {
     "demo": ("live", "play real music to a listener, and open its page"),
-    "serve": ("live", "listen to MIDI, OSC and websockets, and broadcast frames"),
+    "serve": ("live", "listen to MIDI, OSC, websockets or a microphone, and broadcast frames"),
     "play": ("live", "send a file to a running service in real time"),
     "analyze": ("live", "print the frames that a file would give live"),
     "train": ("research", "make a listener from files, folders or music21 collections"),
@@ -27,7 +27,7 @@ COMMANDS = {
     "checkpoint": ("live", "list memories and checkpoints, or save the memory under a name"),
     "relay": ("live", "serve a service's frames from a broker to a large audience"),
     "schema": ("live", "print the JSON Schema of the frames"),
-    "ports": ("live", "list MIDI ports"),
+    "ports": ("live", "list MIDI ports and audio inputs"),
 }
 
 

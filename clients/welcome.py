@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from urllib.parse import quote
 
+import trained
 from clients.desk import Archive
 from clients.options import announce_compiling, located, models_of
 from clients.terminal import PAGE, say
@@ -25,7 +26,15 @@ async def announced_service(
             models = models_of(config)
             learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
             learner = located(learners[0] if learners else "default", config)
-            opening = open_service(models, config, page=PAGE, seed=seed, learner=learner, settings_file=file)
+            opening = open_service(
+                models,
+                config,
+                page=PAGE,
+                seed=seed,
+                learner=learner,
+                settings_file=file,
+                transcriber=trained.transcriber,
+            )
             live = await stack.enter_async_context(opening)
         Archive(live.memory).attend(live.desk)
         # What start-up made lives for ever. Frozen, it is never scanned, and collections stay too short to hear.
@@ -35,6 +44,7 @@ async def announced_service(
         say(f"  Websocket  ws://{live.address}/ws")
         say(f"  OSC        UDP {' and '.join(live.osc_addresses)}, as in /note 60 90 (60 is C4)")
         say(f"  MIDI       {live.midi}")
+        say(f"  Audio      {live.audio if config.audio else 'off; add --audio, or press Microphone on the page'}")
         say(f"  Access     {_who_may_play(live, config)}")
         yield live
 

@@ -55,10 +55,10 @@ def eventually(condition, patience=PATIENCE_S):
 
 
 @contextlib.contextmanager
-def jack_server():
+def jack_server(*options, period=256):
     name = f"listener-test-{os.getpid()}"
     variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
-    arguments = ["jackd", "-n", name, "--no-realtime", "-d", "dummy", "-r", "48000", "-p", "256"]
+    arguments = ["jackd", "-n", name, "--no-realtime", *options, "-d", "dummy", "-r", "48000", "-p", str(period)]
     with (
         unittest.mock.patch.dict(os.environ, variables),
         subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server,

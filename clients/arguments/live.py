@@ -1,7 +1,7 @@
 """The commands that listen, serve or talk to a service."""
 
 import os
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ArgumentGroup
 
 from clients.arguments.settings import Options, field_of, parsing, ranged
 from streams.config import Config, Mqtt
@@ -17,9 +17,16 @@ def _add_state(parser: ArgumentParser) -> None:
     Options(parser, Config).add("state", about, metavar="DIR")
 
 
+def add_instrument(parser: ArgumentParser | _ArgumentGroup) -> None:
+    about = "what sound is heard as; solo is any one-line instrument (default: piano)"
+    Options(parser, Config).add("instrument", about)
+
+
 def _add_listening(parser: ArgumentParser) -> None:
-    options = Options(parser.add_argument_group("listening"), Config)
+    group = parser.add_argument_group("listening")
+    options = Options(group, Config)
     options.add("models", "a listener; repeat for several", "--model", metavar="NAME|PATH")
+    add_instrument(group)
     options.add("texture", "mono: every note is melody; poly: wait 40 ms for chords")
     options.add("beat", "auto: use a clock, /beat or a file's bars if there are any")
     options.add("learn", "whether long-term memory learns (default: on, but not if historical)")
@@ -62,6 +69,8 @@ def _add_service(parser: ArgumentParser) -> None:
     about = "a MIDI input, or part of its name; repeatable; 'none' for no MIDI (default: all)"
     options.add("midi", about, metavar="NAME")
     _add_midi_api(options)
+    about = "listen to a sound card: the default input, or one that `listener ports` lists, by part of its name"
+    options.add("audio", about, metavar="DEVICE", nargs="?", const="default")
     _add_listening(parser)
 
 
@@ -97,12 +106,16 @@ def serve(parser: ArgumentParser) -> None:
 def play(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE")
     parser.add_argument("--speed", type=ranged(float, 0.01, 1000), default=1.0, help="2 plays twice as fast")
+    add_instrument(parser)
     _add_address(parser)
 
 
 def analyze(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "files", nargs="+", metavar="PATH", help="MIDI, MusicXML, kern, ABC, .jsonl melodies or folders"
+        "files",
+        nargs="+",
+        metavar="PATH",
+        help="MIDI, MusicXML, kern, ABC, .jsonl melodies, WAV, FLAC, Ogg, MP3 or folders",
     )
     parser.add_argument("-o", "--output", metavar="FILE", help="a .csv or .jsonl file (default: standard output)")
     parser.add_argument("--format", choices=["jsonl", "csv"], help="default: by the file's name, or else jsonl")

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser
 from typing import get_args
 
+from clients.arguments.live import add_instrument
 from clients.arguments.settings import Options, field_of, on_off, parsing
 from listener.ppm.system import Smoothing, System
 from trained.corpora.melodies import KeySource, Polyphony
@@ -37,6 +38,7 @@ def train(parser: ArgumentParser) -> None:
         default="heard",
         help="learn the melody as it is heard live (default), every voice, or the top line",
     )
+    add_instrument(parser)
     add("--learn", type=on_off, default=True, metavar="on|off", help="whether it goes on learning as it listens")
     add("--counts-only", action="store_true", help="build no network; any option below implies this")
     _add_system(parser)

@@ -18,6 +18,7 @@ def run(options: argparse.Namespace) -> None:
         system=system_of(options, CLASSICAL),
         counts_only=options.counts_only,
         learns=options.learn,
+        instrument=options.instrument,
         say=functools.partial(print, flush=True),
     )
     name = f"./{output}" if str(output).lower() in catalogue.names() else output

@@ -1,11 +1,11 @@
 // The connection to the service, and what its frames do to the state.
 
-/** @import { Frame, Hello } from "./frames" */
+/** @import { Frame, Hello, Level } from "./frames" */
 import { address } from "./address.js";
 import { History } from "./history.js";
 import { subscribe } from "./listener-client.js";
-import { sound } from "./play/synth.js";
-import { inControl, state, update } from "./state.js";
+import { hush, sound } from "./play/synth.js";
+import { inControl, isHearing, state, update } from "./state.js";
 
 const LATE_SOUND_S = 0.5;
 
@@ -17,8 +17,15 @@ function greet(/** @type {Hello} */ hello) {
   state.statuses = new Map(hello.statuses.map((status) => [status.source, status]));
 }
 
+function hearLevel(/** @type {Level} */ level) {
+  hush();
+  // Of two microphones, the one that was shown first stays.
+  if (!isHearing() || state.level?.source === level.source) Object.assign(state, { level, levelAt: performance.now() });
+}
+
 export function receive(/** @type {Frame} */ frame) {
   if (frame.type === "hello") greet(frame);
+  if (frame.type === "level") return hearLevel(frame);
   state.live.add(frame);
   if (frame.type === "error") state.refusal = `${frame.cause} (${frame.source})`;
   if (frame.at < (state.live.hello?.at ?? 0)) {

@@ -5,6 +5,7 @@ import { currentLook } from "./looking.js";
 import { drawCaption } from "./panels/caption.js";
 import { drawHarmony } from "./panels/harmony.js";
 import { drawHeader } from "./panels/header.js";
+import { drawHearing } from "./panels/hearing.js";
 import { drawLayout } from "./panels/layout.js";
 import { drawListeners } from "./panels/listeners.js";
 import { drawMoments } from "./panels/moments.js";
@@ -21,6 +22,7 @@ const PANEL_MS = 100;
 const PANELS = [
   drawLayout,
   drawHeader,
+  drawHearing,
   drawCaption,
   drawOverview,
   drawNow,

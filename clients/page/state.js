@@ -1,6 +1,6 @@
 // The page's one state. Frames and the user change it, and everything on the page is drawn from it.
 
-/** @import { Status } from "./frames" */
+/** @import { Level, Status } from "./frames" */
 /** @import { LinkState } from "./listener-client.js" */
 /**
  * @typedef {object} Look Where the user is looking, when that is not the present.
@@ -47,6 +47,13 @@ export const state = {
   octave: 60,
   /** What Web MIDI is doing, in words. */
   midi: "",
+  /** This page's own. */
+  microphone: /** @type {"off" | "starting" | "on"} */ ("off"),
+  /** What the user chose for it to hear. */
+  instrument: "",
+  /** The latest of any microphone that the service hears, and when it came, by `performance.now()`. */
+  level: /** @type {Level | null} */ (null),
+  levelAt: Number.NEGATIVE_INFINITY,
   /** The name of a file that the service has yet to accept. */
   reading: "",
   checkpoints: /** @type {string[]} */ ([]),
@@ -65,6 +72,12 @@ export const shownHistory = () => state.recording?.history ?? state.live;
 
 /** Whether anything that is sent now would be obeyed. */
 export const inControl = () => state.link === "live" && Boolean(state.live.hello?.control);
+
+/** A microphone that is live gives its level several times in this long. */
+export const HEARING_S = 1.5;
+
+/** Whether the service is hearing any microphone. */
+export const isHearing = () => performance.now() - state.levelAt < 1000 * HEARING_S;
 
 /** Whether an audience is looking, who must see no control and no error. */
 export const forAudience = () => state.stage || address.overlay;

@@ -2,12 +2,15 @@
 
 import { address } from "../address.js";
 
-export function connectToDesk() {
-  const url = new URL("../desk", import.meta.url);
+/** @param {"desk" | "microphone"} door @param {Record<string, string>} query */
+export function addressOf(door, query = {}) {
+  const url = new URL(`../${door}?${new URLSearchParams(query)}`, import.meta.url);
   url.protocol = url.protocol.replace("http", "ws");
   if (address.token) url.searchParams.set("token", address.token);
-  return new WebSocket(url);
+  return url.href;
 }
+
+export const connectToDesk = () => new WebSocket(addressOf("desk"));
 
 /**
  * Each has a connection of its own, so a long download holds up nothing. A refusal is thrown, with the service's words.

@@ -7,6 +7,7 @@ import { barsBetween } from "../scene.js";
 import { inControl, state } from "../state.js";
 import "./files.js";
 import { drawKeys } from "./keys.js";
+import { drawMicrophone } from "./microphone.js";
 import "./midi.js";
 
 function whyWatching() {
@@ -19,16 +20,21 @@ function whyWatching() {
 function aboutFile() {
   const playing = inControl() && state.live.controls?.playing;
   if (state.reading) return `Reading ${state.reading}…`;
-  return playing ? `A note of your own ends the file: ${playing}` : "";
+  // A file that `listener play` sends can be played along with.
+  const givesWay = playing && state.statuses.get("player")?.cause === `Playing ${playing}`;
+  return givesWay ? `A note of your own ends the file: ${playing}` : "";
 }
 
 export function drawFooter(/** @type {Scene} */ { history, time }) {
   setText("watching", whyWatching());
   setText(
     "invitation-detail",
-    inControl() ? "Play the keys, plug in a keyboard, or drop a MIDI file here." : whyWatching(),
+    inControl()
+      ? "Play the keys, sing into the microphone, plug in a keyboard, or drop a MIDI file here."
+      : whyWatching(),
   );
   setText("input-note", aboutFile() || state.midi);
   byId("instruments").toggleAttribute("disabled", !inControl());
+  drawMicrophone();
   drawKeys(state.link === "live" || state.recording ? barsBetween(history, time, time) : []);
 }

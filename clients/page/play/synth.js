@@ -2,6 +2,7 @@
 
 /** @import { Sound } from "../frames" */
 /** @typedef {{ tone: OscillatorNode, level: GainNode }} Voice */
+import { HEARING_S, isHearing } from "../state.js";
 
 const MAX_VOICES = 48;
 const LONGEST_S = 10;
@@ -9,8 +10,9 @@ const LONGEST_S = 10;
 function open() {
   const audio = new AudioContext();
   const out = new DynamicsCompressorNode(audio);
-  out.connect(audio.destination);
-  return { audio, out, wave: new PeriodicWave(audio, { imag: [0, 1, 0.42, 0.2, 0.1, 0.05, 0.02] }) };
+  const gate = new GainNode(audio);
+  out.connect(gate).connect(audio.destination);
+  return { audio, out, gate, wave: new PeriodicWave(audio, { imag: [0, 1, 0.42, 0.2, 0.1, 0.05, 0.02] }) };
 }
 
 /** @type {ReturnType<typeof open> | undefined} */
@@ -22,7 +24,17 @@ const held = new Map();
 export function wake() {
   instrument ??= open();
   instrument.audio.resume();
+  if (isHearing()) hush();
   return instrument;
+}
+
+/** A microphone would hear the page, which would then play what was heard. It is timed so as to work in a hidden tab. */
+export function hush() {
+  if (!instrument) return;
+  const { audio, gate } = instrument;
+  gate.gain.cancelScheduledValues(0);
+  gate.gain.setValueAtTime(0, audio.currentTime);
+  gate.gain.setValueAtTime(1, audio.currentTime + HEARING_S);
 }
 
 /** @param {number} pitch @param {number} velocity @param {number} delay In seconds. @returns {Voice} */
