@@ -16,6 +16,8 @@ settings.register_profile(
 settings.load_profile("quick")
 
 SLOW_FIXTURES = {"program", "shared"}
+LONGEST_FILES = ("test_bounds.py", "test_install.py")
+"""Each compiles every kernel again. They go first, so that neither of the suite's processes is left alone with one."""
 NOT_QUICK = "not in the quick suite, since it starts another Python"
 started_python = threading.Event()
 
@@ -38,6 +40,7 @@ def _skip_on_starting_python(event, arguments):
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
     if config.getoption("quick"):
         slow = [item for item in items if item.get_closest_marker("slow") or SLOW_FIXTURES & set(item.fixturenames)]
         config.hook.pytest_deselected(items=slow)

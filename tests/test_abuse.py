@@ -20,28 +20,6 @@ def test_damaged_input_is_refused_or_heard_properly(target):
     fuzz.seeded(target, max(100, round(10_000 * fuzz.SHARES[target])))
 
 
-def test_no_kernel_reads_out_of_bounds(tmp_path):
-    """numba checks nothing by default, so the kernels are compiled again with checking on."""
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    chosen = [
-        "tests/test_invariants.py",
-        "tests/test_hearing.py",
-        "tests/test_harmony.py",
-        "tests/test_melody.py",
-        "tests/test_abuse.py",
-        "-k",
-        "not bounds and not limit and not train and not rehearsal",
-    ]
-    result = subprocess.run(
-        [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *chosen],
-        env=environment,
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stdout[-3000:]
-
-
 def test_all_128_keys_at_once():
     frames = heard(played([(1, 1, pitch) for pitch in range(128)]), texture="poly")
     assert sum(frame.type == "sound" for frame in frames) == 256 and sum(frame.type == "note" for frame in frames) <= 2
