@@ -40,6 +40,9 @@ class Player:
         self._task: asyncio.Task | None = None
         self._owns_piece = False
         """From a file's first note until the next piece, which may be some seconds after its last."""
+        self._title: str | None = None
+        self._guests: dict[str, str] = {}
+        """The files that clients are playing themselves. They give way only to `Stop`, which they learn of from `controls`."""
         service.make_way = self._make_way
         service.followers.append(self._note_new_piece)
 
@@ -47,6 +50,13 @@ class Player:
         """A title that the operator has given to the coming piece stands in place of the programme's."""
         self.close()
         self._task = asyncio.create_task(self._perform(programme, pause))
+
+    def show_guest(self, client: str, title: str | None) -> None:
+        if title:
+            self._guests[client] = title
+        elif not self._guests.pop(client, None):
+            return
+        self._show()
 
     def close(self) -> None:
         if self._task:
@@ -74,8 +84,12 @@ class Player:
             service.take(event, SOURCE)
 
     def _announce(self, playing: str | None, cause: str) -> None:
-        self._service.adjust(playing=playing)
+        self._title = playing
+        self._show()
         self._service.report(SOURCE, True, cause)
+
+    def _show(self) -> None:
+        self._service.adjust(playing=self._title or next(reversed(self._guests.values()), None))
 
     def _note_new_piece(self, batch: Batch) -> None:
         if self._owns_piece and any(type(frame) is frames.Reset for frame, _ in batch):
@@ -83,6 +97,9 @@ class Player:
 
     def _make_way(self, event: Event, source: str) -> bool:
         """Ends the file's piece before the event is heard, so that a note opens its player's own."""
+        if type(event) is Stop and self._guests:
+            self._guests.clear()
+            self._show()
         if source == SOURCE or not self._ends_piece(event):
             return False
         if self._task:

@@ -147,3 +147,26 @@ def test_a_concert_performance_reaches_a_subscriber(haydn):
             sum((e - h) ** 2 for e, h in zip(beat["expected"], beat["heard"], strict=True))
         )
         assert sum(frame["type"] == "note" and frame["entropy"] > 0 for frame in client.seen) >= 4
+
+
+def test_a_melody_set_that_a_client_plays_is_shown_and_can_be_played_along_with_and_stopped(served, tmp_path):
+    tunes = [
+        {"pitch": [60, 62], "onset": [0, 12], "dur": [12, 12]},
+        {"pitch": [64, 65], "onset": [0, 9600], "dur": [9600, 12]},
+    ]
+    (path := tmp_path / "Airs & graces.jsonl").write_text("\n".join(map(json.dumps, tunes)))
+    with (
+        served.subscribe() as client,
+        subprocess.Popen(
+            [*COMMAND, "play", path, "--port", str(served.port)], stdout=subprocess.PIPE, text=True
+        ) as player,
+    ):
+        client.next("controls", playing="Airs & graces")
+        assert [client.next("note")["pitch"] for _ in range(3)] == [60, 62, 64]
+        served.osc("/note", 72)
+        client.next("note", pitch=72)
+        assert [frame for frame in client.seen if frame["type"] == "controls"][-1]["playing"]
+        served.osc("/stop")
+        client.next("sound", pitch=64, velocity=0)
+        assert "Stopped" in player.communicate(timeout=20)[0] and player.returncode == 0
+        assert [frame for frame in client.seen if frame["type"] == "controls"][-1]["playing"] is None

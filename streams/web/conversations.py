@@ -83,8 +83,10 @@ class Stage:
         self.desk = Desk()
         self.desk.offer(Play, self._play)
 
-    async def listen_to(self, connection: ServerConnection, answer: Reply) -> None:
-        inlet = Inlet(self._service, SOURCE, f"{SOURCE} {next(self._numbers)}")
+    async def listen_to(self, connection: ServerConnection, answer: Reply, playing: str | None) -> None:
+        name = f"{SOURCE} {next(self._numbers)}"
+        inlet = Inlet(self._service, SOURCE, name)
+        self.player.show_guest(name, playing)
         try:
             async for message in connection:
                 if _is_ping(message):
@@ -97,6 +99,7 @@ class Stage:
                     await inlet.idle.wait()  # So a flood backs up to its sender, and nothing is lost.
         finally:
             inlet.leave()
+            self.player.show_guest(name, None)
 
     async def _play(self, request: Play) -> None:
         if len(request.file) > MAX_FILE_BYTES:

@@ -130,7 +130,9 @@ class Site:
         self._by_address[address] += 1
         reply = functools.partial(conversations.reply, self._backend, subscriber)
         try:
-            await (stage.listen_to(connection, reply) if stage else conversations.watch(connection, reply))
+            await (
+                stage.listen_to(connection, reply, wishes.playing) if stage else conversations.watch(connection, reply)
+            )
         finally:
             self._backend.hub.leave(subscriber)
             self._by_address -= Counter([address])

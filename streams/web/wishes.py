@@ -8,7 +8,7 @@ from websockets.http11 import Request
 
 from listener import frames
 from listener.errors import InputError
-from listener.events import switch
+from listener.events import Title, switch
 from streams.history import Filter
 
 
@@ -17,6 +17,8 @@ class Wishes(NamedTuple):
     history: bool
     since: float
     """Unix time, which still means the same after the service has restarted."""
+    playing: str | None
+    """The title of a file that this client is playing."""
 
 
 def _unix_time(text: str) -> float:
@@ -34,4 +36,5 @@ def wishes_of(request: Request) -> Wishes:
         frozenset(frames.types_named(",".join(query.get("types", [])))),
         switch("history", query.get("history", ["0"])[-1]),
         _unix_time(query.get("since", ["0"])[-1]),
+        Title.shortened(query.get("playing", [""])[-1]).name,
     )
