@@ -1,5 +1,6 @@
 """Sound files, through the library and the commands."""
 
+import os
 import tracemalloc
 
 import numpy as np
@@ -99,6 +100,7 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
 def _damaged(folder, name):
     whole = write_sound(folder / f"whole{name[name.index('.') :]}").read_bytes()
     contents = {"empty": b"", "text": b"no sound " * 999, "header": whole[:30], "cut": whole[: len(whole) * 4 // 5]}
+    contents["joined"] = 2 * whole
     (folder / name).write_bytes(contents[name.partition(".")[0]])
     return folder / name
 
@@ -114,12 +116,20 @@ def _damaged(folder, name):
         ("cut.wav", "cut short, after 4.0 s"),
         ("cut.mp3", "cut short, after"),
         ("cut.ogg", "cut short, after"),
+        ("joined.mp3", "only its first 5.0 s"),
     ],
 )
 def test_a_broken_file_gets_one_plain_line(tmp_path, capfd, name, cause):
     main(["analyze", str(_damaged(tmp_path, name)), "--instrument", "solo", "-o", str(tmp_path / "out.csv")])
     (line,) = capfd.readouterr().err.splitlines()
     assert line.startswith(f"listener: {tmp_path / name}: ") and cause in line
+
+
+def test_a_padded_mp3_and_a_name_that_is_no_unicode_are_read(tmp_path):
+    padded = b"ID3\3\0\0\0\0\1\0" + bytes(400) + write_sound(tmp_path / "padded.mp3").read_bytes()
+    (tmp_path / "padded.mp3").write_bytes(padded)
+    write_sound(tmp_path / "a.wav").rename(tmp_path / os.fsdecode(b"caf\xe9.wav"))
+    assert [trained.read(path, "solo")[0].notes["pitch"].tolist() for path in tmp_path.iterdir()] == [PHRASE] * 2
 
 
 def test_impossible_files_are_refused_before_they_are_heard(tmp_path):

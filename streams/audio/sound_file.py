@@ -1,8 +1,11 @@
 """WAV, FLAC, Ogg and MP3 files, a block at a time."""
 
+import contextlib
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import soundfile
@@ -14,42 +17,41 @@ from streams.logs import hushed
 
 BLOCK_S, MAX_BLOCK_SAMPLES = 0.25, 1 << 17
 UNKNOWN_LENGTH, NEARLY_ALL = 2**62, 0.95
+PIPED_LENGTH = 0x7FFF0000
+"""A recorder that writes to a pipe states at least this many bytes."""
 
 
 class SoundFile(soundfile.SoundFile):
-    """Its errors are InputErrors, which do not name the file."""
-
-    def __init__(self, path: Path | str) -> None:
-        with open(path, "rb") as file:  # libsndfile does not say why it cannot open one.
-            if not file.read(1):
-                raise InputError("the file is empty")
-        try:
-            with hushed():
-                super().__init__(path)
-        except soundfile.LibsndfileError as error:
-            raise InputError("it is damaged, or is not WAV, FLAC, Ogg or MP3 sound") from error
-        if self.frames < UNKNOWN_LENGTH:
-            check_seconds(self.frames / self.samplerate)
+    def __init__(self, source: BinaryIO | Path | str) -> None:
+        with hushed():
+            super().__init__(source)
         self.seconds_read = 0.0
-
-    @property
-    def is_cut_short(self) -> bool:
-        """Once it has been read. An MP3 is known by its stated length, and the others by libsndfile's log."""
-        missing = self.seconds_read < NEARLY_ALL * self.frames / self.samplerate and self.frames < UNKNOWN_LENGTH
-        stated = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be", self.extra_info, re.MULTILINE)
-        # A recorder that writes to a pipe states the largest length that there is.
-        return missing or "ended unexpectedly" in self.extra_info or bool(stated and int(stated[1]) < 0x7FFF0000)
 
     def seekable(self) -> bool:
         return False  # Otherwise soundfile seeks after each read, which makes an MP3's decoder click.
 
     def in_blocks(self) -> Iterator[np.ndarray]:
         """Frames by channels."""
-        size = min(int(BLOCK_S * self.samplerate), MAX_BLOCK_SAMPLES // self.channels)
+        size = max(min(int(BLOCK_S * self.samplerate), MAX_BLOCK_SAMPLES // self.channels), 1)
         while len(block := self._next(size)):
             self.seconds_read += len(block) / self.samplerate
             check_seconds(self.seconds_read)
             yield block
+
+    def shortfall(self) -> str | None:
+        """Once it has been read: why that was not all of it. libsndfile itself just stops."""
+        stated = re.search(r"^\s*(?:data|SSND) : (\d+) \(should be", self.extra_info, re.MULTILINE)
+        if (
+            self.seconds_read * self.samplerate / NEARLY_ALL < self.frames < UNKNOWN_LENGTH
+            or "ended unexpectedly" in self.extra_info
+            or (stated and int(stated[1]) < PIPED_LENGTH)
+        ):
+            return f"it is cut short, after {self.seconds_read:.1f} s"
+        joinable = self.format in ("MP3", "OGG") and not isinstance(self.name, str)
+        if joinable and self.name.tell() < NEARLY_ALL * os.fstat(self.name.fileno()).st_size:
+            cause = "it is several files joined, or misstates its length; save it again as FLAC or WAV"
+            return f"only its first {self.seconds_read:.1f} s can be read: {cause}"
+        return None
 
     def _next(self, size: int) -> np.ndarray:
         try:
@@ -59,7 +61,27 @@ class SoundFile(soundfile.SoundFile):
             raise InputError(f"it is damaged or cut short, after {self.seconds_read:.1f} s") from error
 
 
+@contextlib.contextmanager
+def opened(path: Path | str) -> Iterator[SoundFile]:
+    """Its InputErrors do not name the file."""
+    with open(path, "rb") as source:
+        if not source.peek(1):
+            raise InputError("the file is empty")
+        with _recognised(source, path) as file:
+            if file.frames < UNKNOWN_LENGTH:
+                check_seconds(file.frames / file.samplerate)
+            yield file
+
+
+def _recognised(source: BinaryIO, path: Path | str) -> SoundFile:
+    """An open file shows how far it was read. But an MP3 with padding at its start is known only by its name."""
+    for given in (source, path):
+        with contextlib.suppress(soundfile.LibsndfileError, UnicodeError):
+            return SoundFile(given)
+    raise InputError("it is damaged, or is not WAV, FLAC, Ogg or MP3 sound")
+
+
 def samples(path: Path | str, rate: int) -> Iterator[np.ndarray]:
     """As a transcriber is given them: one channel at this rate."""
-    with SoundFile(path) as file:
+    with opened(path) as file:
         yield from map(Mono(file.samplerate, file.channels, rate), file.in_blocks())

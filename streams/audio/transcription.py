@@ -1,6 +1,5 @@
 """A sound file as a piece."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,7 +13,7 @@ from listener.events import Note
 from streams import files
 from streams.audio.meter import FLOOR_DB, QUIET_DB, Meter
 from streams.audio.notes import Notes
-from streams.audio.sound_file import SoundFile
+from streams.audio.sound_file import SoundFile, opened
 from streams.files.piece import BAR, CONTROL, DEFAULT_SECONDS_PER_QUARTER, NOTE, TEMPO, Transcription, table
 
 CLIPPING_WORTH_A_WORD = 0.2
@@ -42,17 +41,17 @@ class _Levels:
 
 def transcribe(path: Path | str, transcriber: Transcriber) -> Transcription:
     """An InputError names the file and what is wrong with it."""
-    with files.naming(path), SoundFile(path) as file:
+    with files.naming(path), opened(path) as file:
         notes, levels = Notes(transcriber, file.samplerate, file.channels), _Levels(file.samplerate)
         found = _paired(_detected(file, notes, levels))
         if not file.seconds_read:
             raise InputError("it holds no sound")
-        cut = f"it is cut short, after {file.seconds_read:.1f} s" if file.is_cut_short else None
+        shortfall = file.shortfall()
     found = found[found["start"] < file.seconds_read]
     found["end"] = np.minimum(found["end"], file.seconds_read)
     for edge in ("start", "end"):
         found[edge] /= DEFAULT_SECONDS_PER_QUARTER
-    warning = cut or levels.fault() or (None if len(found) else "no notes were heard in it")
+    warning = shortfall or levels.fault() or (None if len(found) else "no notes were heard in it")
     return Transcription(
         str(path),
         found[list(NOTE.fields or ())].astype(NOTE),
@@ -69,9 +68,8 @@ def transcribe(path: Path | str, transcriber: Transcriber) -> Transcription:
 
 
 def _detected(file: SoundFile, notes: Notes, levels: _Levels) -> Iterator[tuple[float, Note]]:
-    seconds, shown = round(file.frames / file.samplerate), "{desc}: {percentage:.0f}%, {remaining} left"
-    title = f"Listening to {os.path.basename(file.name)!r}"
-    with tqdm(total=seconds, desc=title, bar_format=shown, delay=2, leave=False, disable=None) as progress:
+    seconds, shown = round(file.frames / file.samplerate), "Finding the notes: {percentage:.0f}%, {remaining} left"
+    with tqdm(total=seconds, bar_format=shown, delay=2, leave=False, disable=None) as progress:
         for block in file.in_blocks():
             progress.update(int(file.seconds_read) - progress.n)
             levels.hear(block)
