@@ -121,6 +121,8 @@ class Guess(Struct, frozen=True):
     root: int
     quality: str
     probability: float
+    bass: int | None = None
+    """The pitch class that is likeliest beneath it."""
 
 
 class Chord(Base, kw_only=True):
@@ -135,6 +137,10 @@ class Chord(Base, kw_only=True):
     ic: float
     entropy: float
     next: list[Guess]
+    bass: int | None = None
+    """The pitch class of the lowest note that sounds, if any does."""
+    ic_bass: float | None = None
+    """That bass's information, once the chord is known; `ic` is the chord's in any inversion. A first chord has none."""
 
 
 class Silence(Base, kw_only=True):

@@ -8,7 +8,7 @@ from listener import frames, lessons
 from listener.contract import Expecter
 from listener.harmony import triads
 from listener.harmony.beats import KEYS
-from listener.harmony.progression import SEEN_FROM, Progression, ProgressionNet
+from listener.harmony.progression import NO_BASS, SEEN_FROM, Progression, ProgressionNet, bass_class
 from listener.hearing.percepts import Change
 from listener.melody.line import in_key
 from listener.ppm.predictor import Predictor
@@ -27,9 +27,9 @@ def tone(chord: int, key: int) -> Tone:
     return in_key(key)._replace(chord=chord)
 
 
-def _guess(chord: int, key: int, probability: float) -> frames.Guess:
-    quality = QUALITIES[chord // 12].name
-    return frames.Guess(chord_symbol(chord, key), roman(chord, key), chord % 12, quality, round(probability, 4))
+def _guess(chord: int, key: int, probability: float, basses: np.ndarray) -> frames.Guess:
+    quality, bass = QUALITIES[chord // 12].name, int(basses.argmax())
+    return frames.Guess(chord_symbol(chord, key), roman(chord, key), chord % 12, quality, round(probability, 4), bass)
 
 
 def about_triads(system: System) -> np.ndarray:
@@ -41,7 +41,7 @@ class Forecast:
     """Follows one piece's chords, and gives the probability of each one coming next."""
 
     def __init__(self, counts: Predictor, system: System, net: ProgressionNet) -> None:
-        self._counts, self._progression, self._usual = counts, Progression(net), net.usual.astype(float)
+        self._counts, self.progression, self._usual = counts, Progression(net), net.usual.astype(float)
         self._about_triads = about_triads(system)
         weights = np.array(system.weights or np.ones(len(self._about_triads)))
         self._triad_weights = np.append(weights[self._about_triads], 1)
@@ -52,20 +52,20 @@ class Forecast:
         qualities = self._usual.reshape(2, -1, 12).sum(axis=(0, 2))
         return np.repeat(qualities / qualities.sum() / 12, 12)
 
-    def opinions(self, chord: int, key: int) -> tuple[np.ndarray, np.ndarray]:
+    def opinions(self, chord: int, key: int, bass: int) -> tuple[np.ndarray, np.ndarray]:
         """Hear a chord. Returns logs for the next triad and colour: a row for each counting model, then the network's."""
         self._counts.hear(tone(chord, key))
         self._counts.logits(in_key(key))
         logs = self._counts.by_viewpoint.reshape(-1, CHORDS)
-        triad, colour = self._progression.hear(chord)
+        triad, colour = self.progression.hear(chord, bass)
         counted_triads = triads.totals(logs[self._about_triads])
         return np.vstack([counted_triads, triad]), np.vstack([logs[~self._about_triads], colour])
 
-    def after(self, chord: int, key: int, bass: int = -1) -> np.ndarray:
-        triad_logs, colour_logs = self.opinions(chord, key)
+    def after(self, chord: int, key: int, bass: int) -> np.ndarray:
+        """Each chord's chance, in whatever inversion. `bass` is a pitch class."""
+        triad_logs, colour_logs = self.opinions(chord, key, bass)
         usual = self._usual[key // 12, SEEN_FROM[key % 12]]
         triad = triads.triad_chances(self._triad_weights @ triad_logs, chord)
-        triad = triads.after_six_four(triad, chord, key, bass)
         colour = triads.colour_chances(self._colour_weights @ colour_logs, usual, chord)
         return (1 - CHORDS * LEAST) * triad[triads.TRIAD_OF] * colour + LEAST
 
@@ -83,7 +83,7 @@ class Chords(Expecter):
     def start_piece(self, at: float) -> list[frames.Frame]:
         self._counts.end()
         self._forecast = Forecast(self._counts, self._system, self._network)
-        self._expected = self._forecast.opening()
+        self._expected, self._opening = self._forecast.opening(), True
         return []
 
     def study(self, learnt: np.ndarray) -> None:
@@ -95,7 +95,10 @@ class Chords(Expecter):
 
     def answer(self, change: Change, at: float) -> list[frames.Frame]:
         chord, key, expected = change.chord, change.key, self._expected
-        coming = self._expected = self._forecast.after(chord, key, change.bass)
+        bass, basses = bass_class(change.bass), self._forecast.progression.basses
+        ic_bass = None if self._opening or bass == NO_BASS else abs(math.log2(basses(chord)[bass]))
+        coming = self._forecast.after(chord, key, bass)
+        self._expected, self._opening = coming, False
         likeliest = np.argsort(-coming, kind="stable")[:GUESSES].tolist()
         frame = frames.Chord(
             seq=self._stamps.next(frames.Chord, self._listener),
@@ -110,6 +113,8 @@ class Chords(Expecter):
             key=KEYS[key],
             ic=-math.log2(expected[chord]),
             entropy=-float(expected.dot(np.log2(expected))),
-            next=[_guess(guess, key, coming.item(guess)) for guess in likeliest],
+            next=[_guess(guess, key, coming.item(guess), basses(guess)) for guess in likeliest],
+            bass=None if bass == NO_BASS else bass,
+            ic_bass=ic_bass,
         )
         return [frame]

@@ -18,12 +18,10 @@ _COLOURS = np.bincount(TRIAD_OF)
 _LOG_COLOURS = np.log(_COLOURS)
 
 # Fitted models grow sure that a piece without sevenths will have none, yet no musician is shocked by the first one.
-USUAL_SHARE = 0.5
+USUAL_SHARE = 0.35
 """So this share of the belief in a colour rests on what is usual on that degree of the key, whatever the piece."""
-ADDING_SHARE = 0.08
-"""And this chance is kept for a bare triad to gain a colour. About that share of heard changes keep their triad."""
-CADENCE_SHARE = 0.2
-"""After the tonic over its fifth, a cadential six-four, this is kept for the dominant. It fits heard validation songs best."""
+ADDING_SHARE = 0.05
+"""And this chance is kept for a bare triad to gain a colour. Both cost bits, and are kept as small as that allows."""
 
 
 def totals(logs: np.ndarray) -> np.ndarray:
@@ -47,14 +45,6 @@ def triad_chances(logits: np.ndarray, last: int) -> np.ndarray:
         chances *= 1 - ADDING_SHARE
         chances[same] += ADDING_SHARE
     return chances
-
-
-def after_six_four(chances: np.ndarray, chord: int, key: int, bass: int) -> np.ndarray:
-    """The triads' chances, allowing for the one inversion that says what comes next. The fitted models know no bass."""
-    dominant = (key + 7) % 12
-    if chord != key or bass < 0 or bass % 12 != dominant:
-        return chances
-    return (1 - CADENCE_SHARE) * chances + CADENCE_SHARE * (np.arange(TRIADS) == dominant)
 
 
 def colour_chances(logits: np.ndarray, usual: np.ndarray, last: int) -> np.ndarray:

@@ -1,6 +1,5 @@
-"""The Jordan nets and the chord models on unseen music: python -m tests.benchmarks.harmony DATA [validation]"""
+"""The Jordan nets on unseen music: python -m tests.benchmarks.harmony DATA [validation]"""
 
-import csv
 import itertools
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from listener import Beat, Chord
 from listener.theory import CHORD_TONES, chord_name
 from streams import files
 from streams.files.timeline import timeline
-from tests.harness import heard, played
+from tests.harness import heard
 from trained.corpora import classical, pop
 from trained.corpora.annotated import Annotated, label_at
 
@@ -96,26 +95,6 @@ def haydn_disturbed(path, copies=100):
     print(f"Of {copies} disturbed copies, B major is the peak in {peaks} and the silence is right in {silences}")
 
 
-def chord_ratings(data):
-    """The rated chord is each stimulus's sixth. One that is heard as no change has no frame, and counts as 0 bits."""
-    with next(data.glob("human_expectation/chords*/pop-behav.csv")).open() as source:
-        stimuli = [
-            list(rows)[:6]
-            for _, rows in itertools.groupby(csv.DictReader(source), key=lambda row: row["stimulus_label"])
-        ]
-    ratings = [float(rows[5]["surprisal_rating_mean"]) for rows in stimuli]
-    voicings = [[list(map(int, row["midi"].split())) for row in rows] for rows in stimuli]
-    ways = {
-        "/chord": lambda chords: [(second, Chord(pitches)) for second, pitches in enumerate(chords)],
-        "key presses": lambda chords: played(
-            [(second, 0.99, pitch) for second, pitches in enumerate(chords) for pitch in pitches[::-1]]
-        ),
-    }
-    for way, events in ways.items():
-        bits = [sum(chord.ic for chord in heard(events(chords), "chord") if chord.time >= 5) for chords in voicings]
-        print(f"Chord IC against {len(ratings)} ratings, sent as {way}: r = {np.corrcoef(bits, ratings)[0, 1]:.3f}")
-
-
 def main(data, split="test"):
     data = Path(data)
     corpora = {
@@ -136,7 +115,6 @@ def main(data, split="test"):
             np.round(silences, 2),
         )
         haydn_disturbed(concert)
-        chord_ratings(data)
 
 
 if __name__ == "__main__":

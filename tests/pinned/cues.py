@@ -35,6 +35,6 @@ def cue_vectors():
     return found | {
         "melody notes": melody.notes,
         "melody candidates": melody.candidates[-3:],
-        "progression": progression.cues(CHORDS, progression.memory()),
+        "progression": progression.cues(CHORDS, (CHORDS + 4) % 13 - 1, progression.memory()),
         "jordan": contexts(model.jordan.shape, CHORD_TONES[CHORDS], places),
     }

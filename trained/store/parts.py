@@ -70,7 +70,7 @@ PARTS = {
     "bass": Part(1, counting("cpitch", line.ALPHABETS), "default"),
     "jordan": Part(1, network(JordanNet, JordanShape), "harmony"),
     "chords": Part(2, counting("chord", chords.ALPHABETS), "chords", shared=True),
-    "progression": Part(2, network(ProgressionNet, ProgressionShape, "usual"), "chords", shared=True),
+    "progression": Part(3, network(ProgressionNet, ProgressionShape, "usual"), "chords", shared=True),
     "voices": Part(1, network(PickerNet, PickerShape), "voices", shared=True),
     "rhythm": Part(1, network(Network, RhythmShape), "rhythm", shared=True),
     "tonality": Part(1, network(Network, TonalityShape), "tonality", shared=True),

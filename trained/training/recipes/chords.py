@@ -13,78 +13,85 @@ from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from listener.theory import CHORD_TONES, CHORDS, krumhansl_key, seen_from
-from trained.corpora import Split, pop, sheets
 from trained.store.model_file import Card, Parts
+from trained.training import chord_examples
+from trained.training.chord_examples import CHORD, KEY, Song
 from trained.training.nets import progression as nets
-from trained.training.recipes import BILLBOARD, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
+from trained.training.recipes import (
+    BILLBOARD,
+    LIEDER,
+    OPEN_HYMNAL,
+    OPENEWLD,
+    POP909_CL,
+    SHARE_ALIKE,
+    WEIMAR,
+    WHEN_IN_ROME,
+)
 
-CARD = Card(about="The chord models", corpus=f"{POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}", licence=SHARE_ALIKE)
+CARD = Card(
+    about="The chord models",
+    corpus=f"{POP909_CL}; {BILLBOARD}; {WHEN_IN_ROME}; {LIEDER}; {OPEN_HYMNAL}; {OPENEWLD}; {WEIMAR}",
+    licence=SHARE_ALIKE,
+)
 SOURCES = ("triad-degree", "triad-interval", "triad", "chord-degree", "chord-interval", "chord")
 SYSTEM = System(SOURCES, "chord", ltm=Smoothing(order_bound=2))
 OPENING, EXCERPT, EXCERPTS_A_SONG = 60, 8, 5
 UNSEEN = 1e-6
 
-Song = list[tuple[int, int]]
-"""Each change's chord and key."""
-
-
-def _changes(sheet: np.ndarray) -> Song:
-    known = sheet[sheet[:, 0] >= 0, :2].tolist()
-    return [tuple(next(run)) for _, run in itertools.groupby(known, key=lambda row: row[0])]
-
-
-def corpora(data: Path, split: Split) -> dict[str, list[Song]]:
-    found = {
-        "Billboard": [np.column_stack([song.coloured, song.beats[:, 1]]) for song in pop.billboard_split(data, split)],
-        "POP909-CL": sheets.pop_sheets(data, split),
-        "When in Rome": sheets.classical_sheets(data, split),
-    }
-    return {name: list(filter(None, map(_changes, corpus))) for name, corpus in found.items()}
+Groups = dict[str, list[Song]]
 
 
 def _excerpt(song: Song, chance: np.random.Generator) -> Song:
     """Its key is only what its own chords have suggested so far."""
-    start = chance.integers(max(len(song) - EXCERPT, 1))
-    excerpt = [chord for chord, _ in song[start : start + EXCERPT]]
-    return list(zip(excerpt, map(krumhansl_key, CHORD_TONES[excerpt].cumsum(axis=0)), strict=True))
+    excerpt = song[chance.integers(max(len(song) - EXCERPT, 1)) :][:EXCERPT].copy()
+    excerpt[:, KEY] = list(map(krumhansl_key, CHORD_TONES[excerpt[:, CHORD]].cumsum(axis=0)))
+    return excerpt
 
 
-def passages(songs_by_corpus: dict[str, list[Song]]) -> dict[str, list[Song]]:
-    """What the models are judged on: each corpus's openings, and its short excerpts. The groups count equally."""
+def passages(styles: Groups) -> Groups:
+    """What the models are judged on: each style's openings, and its short excerpts. The groups count equally."""
     chance, groups = np.random.default_rng(0), {}
-    for name, songs in songs_by_corpus.items():
+    for name, songs in styles.items():
         groups[f"{name}, openings"] = [song[:OPENING] for song in songs]
         groups[f"{name}, excerpts"] = [_excerpt(song, chance) for song in songs for _ in range(EXCERPTS_A_SONG)]
     return groups
 
 
-def _usual(songs_by_corpus: dict[str, list[Song]]) -> np.ndarray:
-    """The corpora count equally, since they differ in how freely they use sevenths."""
+def _usual(styles: Groups) -> np.ndarray:
+    """The styles count equally, since they differ in how freely they use sevenths."""
     usual = np.full((2, CHORDS), UNSEEN)
-    for songs in songs_by_corpus.values():
-        heard, keys = np.concatenate(songs).T
+    for songs in styles.values():
+        heard, keys, _ = np.concatenate(songs).T
         np.add.at(usual, (keys // 12, seen_from(heard, keys)), 1 / len(heard))
     return (usual / usual.sum()).astype(np.float32)
 
 
-def _steps(style: Style, net: ProgressionNet, group: list[Song]) -> Iterator[tuple[chords.Forecast, int, int, int]]:
-    """Each chord with its key and the chord that follows, and the forecast that is to hear it. Nothing is learnt for long."""
+def _counts(styles: Groups) -> Style:
+    """Each song is counted once, so that a run must come twice in the music to be kept."""
+    songs = itertools.chain.from_iterable(styles.values())
+    distinct = dict.fromkeys(tuple(map(tuple, song[:, [CHORD, KEY]].tolist())) for song in songs)
+    tones = [list(itertools.starmap(chords.tone, song)) for song in distinct]
+    return Style.of(SYSTEM, chords.ALPHABETS, tones, order=2, least=2)
+
+
+def steps(style: Style, net: ProgressionNet, group: list[Song]) -> Iterator[tuple[chords.Forecast, list, list]]:
+    """Each change and the next, with the forecast that is to hear the first. Nothing is learnt for long."""
     counts = Predictor(style)
     counts.set_learning(False)
     for passage in group:
         forecast = chords.Forecast(counts, style.system, net)
-        for (chord, key), (following, _) in itertools.pairwise(passage):
-            yield forecast, chord, key, following
+        for change, following in itertools.pairwise(passage.tolist()):
+            yield forecast, change, following
         counts.end()
 
 
 def _moves(style: Style, net: ProgressionNet, group: list[Song]) -> Iterator[nets.Move]:
     weight = 1 / sum(len(passage) - 1 for passage in group)
-    for forecast, chord, key, following in _steps(style, net, group):
-        yield nets.Move(*forecast.opinions(chord, key), chord, following, weight)
+    for forecast, change, following in steps(style, net, group):
+        yield nets.Move(*forecast.opinions(*change), change[CHORD], following[CHORD], weight)
 
 
-def _merge(style: Style, net: ProgressionNet, groups: dict[str, list[Song]]) -> None:
+def _merge(style: Style, net: ProgressionNet, groups: Groups) -> None:
     """Gives the counts their weights, and scales the network's outputs by its own."""
     moves = [move for group in groups.values() for move in _moves(style, net, group)]
     for_triads, for_colours = nets.merge_weights(moves)
@@ -97,18 +104,13 @@ def _merge(style: Style, net: ProgressionNet, groups: dict[str, list[Song]]) -> 
 
 def bits(style: Style, net: ProgressionNet, group: list[Song]) -> float:
     """The mean over all chords but each passage's first."""
-    chances = [forecast.after(chord, key)[following] for forecast, chord, key, following in _steps(style, net, group)]
+    chances = [forecast.after(*change)[following[CHORD]] for forecast, change, following in steps(style, net, group)]
     return -float(np.log2(chances).mean())
 
 
 def chord_models(data: Path) -> tuple[Card, Parts]:
-    training, groups = corpora(data, "train"), passages(corpora(data, "validation"))
-    songs = list(itertools.chain.from_iterable(training.values()))
-    # Counted once each, so that a run must come twice in the music to be kept.
-    distinct = [list(itertools.starmap(chords.tone, song)) for song in dict.fromkeys(map(tuple, songs))]
-    style = Style.of(SYSTEM, chords.ALPHABETS, distinct, order=2, least=2)
-    # Billboard's songs are drawn twice as often, since they alone have ninths and the like.
-    network = nets.train([np.array(song)[:, 0] for song in songs + training["Billboard"]])
+    training, groups = chord_examples.corpora(data, "train"), passages(chord_examples.corpora(data, "validation"))
+    style, network = _counts(training), nets.train(list(training.values())).export()
     net = ProgressionNet(network.shape, network.weights, _usual(training))
     _merge(style, net, groups)
     for name, group in groups.items():
