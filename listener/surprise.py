@@ -10,11 +10,24 @@ from typing import NamedTuple
 RAREST = 45.0
 """Past this, a share can no longer be told from 1."""
 SETTLING_EVENTS = 6
+DOUBTFUL, SURE = 0.5, 0.9
 
 
 def settled(events: float) -> float:
     """The share of an event's bits that is felt after so many others. An opening is no surprise: nothing is expected yet."""
     return events**2 / (events**2 + SETTLING_EVENTS**2)
+
+
+def trusted(confidence: float) -> float:
+    """The share of a detected note's bits that is felt, given the chance that it was played.
+
+    No power of that chance would do: one that silences doubtful notes leaves nothing of the ordinary ones either.
+
+    >>> trusted(0.4), round(trusted(0.7), 2), trusted(0.95)
+    (0.0, 0.5, 1.0)
+    """
+    sureness = min(max((confidence - DOUBTFUL) / (SURE - DOUBTFUL), 0.0), 1.0)
+    return sureness**2 * (3 - 2 * sureness)
 
 
 def rarity(surprise: float) -> float:

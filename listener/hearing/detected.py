@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from listener import frames
 from listener.hearing.keyboard import Press
 from listener.hearing.percepts import Belief
+from listener.surprise import trusted
 
 PROMISED_S, PROMISED_IF_SLOW_S = 0.2, 0.3
 LEAST_WAIT_S, SPARE_S = 0.01, 0.001
@@ -44,6 +45,5 @@ class DetectedVoices:
         last, self._last[voice] = self._last.get(voice, 1.0), press.confidence
         if last == press.confidence == 1:
             return picked
-        return picked._replace(
-            confidence=picked.confidence * press.confidence, continuity=picked.continuity * press.confidence * last
-        )
+        trust = trusted(min(press.confidence, last))
+        return picked._replace(confidence=picked.confidence * press.confidence, trust=trust)

@@ -35,6 +35,8 @@ class Belief(NamedTuple):
     """The chance that it does, that the note before did too, and that none was missed between them."""
     cues: tuple[float, ...] = ()
     """What the network read, for training. A note that nobody could doubt has none."""
+    trust: float = 1.0
+    """The share of its surprise that is felt, where it or the note before may not have been played at all."""
 
 
 CERTAIN = Belief()

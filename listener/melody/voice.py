@@ -105,7 +105,7 @@ class Voice(Expecter):
             ic_stm=abs(BITS * by_memory.item(SHORT, pitch)),
             ic_ltm=abs(BITS * by_memory.item(LONG, pitch)),
             ic_time=0.0 if last is None else -math.log2(expected.onset[int(place_of(note.time - last) + 0.5)]),
-            surprise=NOTES.surprise(felt),
+            surprise=NOTES.surprise(felt * note.belief.trust),
             confidence=round(note.belief.confidence, 4),
         )
         if note.place:

@@ -1,9 +1,8 @@
 """How much of each cause is felt, where the notes were detected in sound and may not have been played."""
 
 from listener.hearing.percepts import Attack
+from listener.surprise import trusted
 
-DOUBT = 4.0
-"""Bits are felt in proportion to this power of the chance that the notes behind them are real."""
 RECENT_SHARE = 0.3
 
 
@@ -18,12 +17,12 @@ class Doubt:
         chances = {pitch: attack.confidences.get(pitch, 1.0) for pitch in attack.pitches}
         onset = 1.0 if attack.drums else max(chances.values())
         classes = {pitch % 12: chance for pitch, chance in sorted(chances.items(), key=lambda note: note[1])}
-        wait, self._last = onset * self._last, onset
+        wait, self._last = min(onset, self._last), onset
         self._recent += RECENT_SHARE * (onset - self._recent)
         causes = chances.get(oddest, onset), min(classes.values(), default=1.0), onset, wait, 1.0
-        return tuple(chance**DOUBT for chance in causes)
+        return tuple(map(trusted, causes))
 
     @property
     def of_silence(self) -> float:
         """Noise that stops is no pause in the music."""
-        return self._recent**DOUBT
+        return trusted(self._recent)
