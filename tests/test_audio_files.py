@@ -13,7 +13,6 @@ from clients.cli import main
 from listener import InputError, Listener, Settings
 from streams.audio.meter import Meter
 from streams.audio.mono import Mono
-from streams.audio.sound_file import samples
 from streams.files.timeline import timeline
 from tests.harness import TUNE, command, write_midi
 from tests.sounding import LEAD_S, PHRASE, STEP_S, sounded, write_sound
@@ -89,12 +88,13 @@ def test_memory_does_not_grow_with_the_file(tmp_path):
         path = write_sound(tmp_path / "long.wav", np.zeros((seconds * 22_050, 2), np.int16), 22_050)
         tracemalloc.start()
         try:
-            assert sum(map(len, samples(path, 16_000))) > (seconds - 0.01) * 16_000
+            assert "silent" in trained.read(path, "solo")[0].warnings[0]
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    assert peak(100) < 1.2 * peak(2)
+    peak(1)  # The first reading loads the models.
+    assert peak(15) < 1.2 * peak(2)
 
 
 def _damaged(folder, name):

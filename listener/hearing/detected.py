@@ -11,7 +11,8 @@ from listener.hearing.keyboard import Press
 from listener.hearing.percepts import Belief
 from listener.surprise import trusted
 
-PROMISED_S, PROMISED_IF_SLOW_S = 0.2, 0.3
+PROMISED_S, PROMISED_IF_SLOW_S, SLOW_S = 0.2, 0.3, 0.24
+"""A note that is later than SLOW_S comes from a slow detector, and one that is less so was only held up."""
 LEAST_WAIT_S, SPARE_S = 0.01, 0.001
 
 
@@ -19,7 +20,7 @@ def patience(usual: float, late: float) -> float:
     """How long hearing may wait for more notes, so that a frame about one that came this late is still on time."""
     if not late:
         return usual
-    promised = PROMISED_S if late + LEAST_WAIT_S + SPARE_S <= PROMISED_S else PROMISED_IF_SLOW_S
+    promised = PROMISED_S if late < SLOW_S else PROMISED_IF_SLOW_S
     return min(usual, max(promised - SPARE_S - late, LEAST_WAIT_S))
 
 

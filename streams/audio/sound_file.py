@@ -11,7 +11,6 @@ import numpy as np
 import soundfile
 
 from listener.errors import InputError
-from streams.audio.mono import Mono
 from streams.files import check_seconds
 from streams.logs import hushed
 
@@ -79,9 +78,3 @@ def _recognised(source: BinaryIO, path: Path | str) -> SoundFile:
         with contextlib.suppress(soundfile.LibsndfileError, UnicodeError):
             return SoundFile(given)
     raise InputError("it is damaged, or is not WAV, FLAC, Ogg or MP3 sound")
-
-
-def samples(path: Path | str, rate: int) -> Iterator[np.ndarray]:
-    """As a transcriber is given them: one channel at this rate."""
-    with opened(path) as file:
-        yield from map(Mono(file.samplerate, file.channels, rate), file.in_blocks())
