@@ -13,8 +13,8 @@ from matplotlib.ticker import MultipleLocator
 from clients import words
 from clients.plots import COLOURS, figure
 from listener import frames
+from listener.spelling import C_MAJOR, pitch_name
 from listener.surprise import rarity
-from listener.theory import note_name
 
 FULL_RARITY = 11
 ODDS = (10, 100, 1000)
@@ -98,7 +98,7 @@ def _roll(axes: Axes, sounds: list[frames.Sound], melody: list[frames.Note]) -> 
     octaves = range(12 * math.ceil(max(low, 0) / 12), int(high) + 1, 12)
     if len(octaves) < 2:
         octaves = range(12 * math.floor(max(low, 0) / 12), int(high) + 12, 12)
-    axes.set_yticks(octaves, map(note_name, octaves))
+    axes.set_yticks(octaves, [pitch_name(pitch, C_MAJOR) for pitch in octaves])
     axes.set_ylabel("Notes")
 
 

@@ -85,9 +85,7 @@ def _turns(said: list[frames.Frame]) -> Markup:
 def _notes(said: list[frames.Frame]) -> Markup:
     """By the first listener. A first note has no context, so its bits say nothing about the music."""
     melody = next(iter(melodies_of(said).values()), [])
-    keys = [
-        (frame.time, words.key_number(frame.key)) for frame in said if isinstance(frame, frames.Beat | frames.Chord)
-    ]
+    keys = [(frame.time, frame.key.number) for frame in said if isinstance(frame, frames.Beat | frames.Chord)]
     rows = []
     for note in heapq.nlargest(NOTES, (n for n in melody[1:] if not words.is_doubtful(n)), key=lambda n: n.ic):
         _, key = min(keys, key=lambda timed: abs(timed[0] - note.time), default=(0, 0))
@@ -102,7 +100,7 @@ def _chords(said: list[frames.Frame]) -> Markup:
     chords = [chord for chord in chords if chord.listener == chords[0].listener][1:]
     rows = []
     for chord in heapq.nlargest(CHORDS, chords, key=lambda chord: chord.ic):
-        key = words.key_number(chord.key)
+        key = chord.key.number
         # Older recordings did not spell the root in its key.
         name = engraved(chord_symbol(12 * [kind.name for kind in QUALITIES].index(chord.quality) + chord.root, key))
         numeral = f"{engraved(chord.roman)} in {words.key_name(chord.key)}"

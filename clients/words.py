@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from listener import events, frames
-from listener.spelling import class_name, engraved
+from listener import frames, spelling
 
 NOTABLE = 0.97
 """From this surprise up, a moment is listed."""
@@ -86,12 +85,8 @@ def notable(moments: Iterable[frames.Moment]) -> list[frames.Moment]:
     return sorted((moment for moment in distinct if moment.surprise >= NOTABLE), key=lambda each: -each.surprise)
 
 
-def key_number(key: frames.Key) -> int:
-    return events.Key(key.tonic, key.mode).number or 0
-
-
 def key_name(key: frames.Key) -> str:
-    return f"{engraved(class_name(key.tonic, key_number(key)))} {key.mode}"
+    return spelling.engraved(spelling.key_name(key.number))
 
 
 def outcome(hindsight: frames.Hindsight) -> str:

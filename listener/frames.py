@@ -81,6 +81,10 @@ class Key(Struct, frozen=True):
     tonic: int
     mode: Literal["major", "minor"]
 
+    @property
+    def number(self) -> int:
+        return self.tonic + 12 * (self.mode == "minor")
+
 
 class Beat(Base, kw_only=True):
     """A beat, with the harmony that the Jordan net expected on it and the harmony that was heard."""

@@ -2,6 +2,8 @@
 
 from listener.theory import QUALITIES
 
+C_MAJOR = 0
+"""The key to spell in where there is none."""
 FIFTHS = "FCGDAEB"
 # Places on the line of fifths, where C is 0. C flat and E sharp are the furthest that a key signature here needs.
 FLATTEST, SHARPEST = -7, 11
@@ -32,6 +34,14 @@ def class_name(pitch: int, key: int) -> str:
     ('Db', 'G#')
     """
     return _spelling(pitch, key, FLATTEST_ROOT)[0]
+
+
+def key_name(key: int) -> str:
+    """
+    >>> key_name(8), key_name(20)
+    ('Ab major', 'G# minor')
+    """
+    return f"{class_name(key % 12, key)} {'minor' if key >= 12 else 'major'}"
 
 
 def pitch_name(pitch: int, key: int) -> str:

@@ -10,7 +10,6 @@ from listener.errors import InputError
 
 Chords = TypeVar("Chords", int, np.ndarray)
 
-NAMES = ("C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B")
 LETTERS = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 MAJOR_SCALE = (0, 2, 4, 5, 7, 9, 11)
 NUMERALS = (
@@ -91,14 +90,6 @@ def pitch_class(name: str) -> int:
 def krumhansl_key(weights: np.ndarray) -> int:
     """The key whose profile correlates best with these twelve pitch-class weights."""
     return int(np.argmax(KEY_SHAPES @ weights))
-
-
-def note_name(pitch: int) -> str:
-    return f"{NAMES[pitch % 12]}{pitch // 12 - 1}"
-
-
-def chord_name(chord: int) -> str:
-    return NAMES[chord % 12] + QUALITIES[chord // 12].symbol
 
 
 def roman(chord: int, key: int) -> str:

@@ -8,7 +8,7 @@ from typing import Any, TextIO
 import msgspec
 
 from listener import frames
-from listener.theory import NAMES
+from listener.spelling import key_name
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A column holds one kind of value, so a list that shares its name with a number gets a column of its own.
@@ -20,7 +20,7 @@ def cell(value: Any) -> Any:
     if isinstance(value, str):
         return "'" + value if value.startswith(FORMULA_STARTS) else value
     if isinstance(value, frames.Key):
-        return f"{NAMES[value.tonic]} {value.mode}"
+        return key_name(value.number)
     return msgspec.json.encode(value).decode() if isinstance(value, list | dict | frames.Parts) else value
 
 

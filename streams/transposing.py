@@ -5,7 +5,8 @@ import re
 from msgspec.structs import replace
 
 from listener import events
-from listener.theory import NAMES, pitch_class
+from listener.spelling import C_MAJOR, class_name
+from listener.theory import pitch_class
 
 ROOT_AND_BASS = re.compile(r"(?P<root>[A-Ga-g][#b♯♭]?):?(?P<quality>[^/]*)(?:/(?P<bass>.+))?")
 
@@ -26,7 +27,7 @@ def transposed(event: events.Event, semitones: int) -> events.Event:
 
 def _symbol(name: str, semitones: int) -> str:
     def moved(letter: str) -> str:
-        return NAMES[(pitch_class(letter) + semitones) % 12]
+        return class_name(pitch_class(letter) + semitones, C_MAJOR)
 
     parts = ROOT_AND_BASS.fullmatch(re.sub(r"[\s(),]", "", name))
     assert parts  # The event has checked its name.

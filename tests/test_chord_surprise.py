@@ -13,7 +13,8 @@ import trained
 from listener import Chord, InputError
 from listener.harmony import chords, progression, triads
 from listener.ppm.predictor import Predictor
-from listener.theory import CHORDS, chord_name, named_chord, voicing
+from listener.spelling import C_MAJOR, chord_symbol
+from listener.theory import CHORDS, named_chord, voicing
 from streams import files
 from streams.files.timeline import timeline
 from tests.harness import ROOT, heard
@@ -150,7 +151,7 @@ def test_training_scores_a_change_as_the_listener_does(before, step):
         triad = triads.triad_chances(for_triads, before)[triads.TRIAD_OF[after]]
         colour = triads.colour_chances(for_colours, np.ones(CHORDS), before)[after]
     twin = nats(*map(torch.tensor, (for_triads, for_colours, before, after)))
-    assert twin.item() == pytest.approx(-math.log(triad * colour)), chord_name(before)
+    assert twin.item() == pytest.approx(-math.log(triad * colour)), chord_symbol(before, C_MAJOR)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from listener import Beat, Chord, Clock, Control, InputError, Key, Lead, Note, Panic
-from listener.theory import chord_name, named_chord, voicing
+from listener.spelling import chord_symbol
+from listener.theory import named_chord, voicing
 from streams import files
 from streams.files.timeline import timeline
 from streams.midi_bytes import MidiParser
@@ -120,8 +121,8 @@ def test_an_arpeggio_is_a_chord():
 )
 def test_block_chords_are_named_and_so_are_stated_ones(name):
     assert heard(chords([*CADENCE, voicing(name)]), "chord")[-1].name == name
-    assert [chord.name for chord in heard([(0, Chord(name=name))], "chord")] == [name]
-    assert [chord.name for chord in heard([(0, Chord(voicing(name)))], "chord")] == [name]
+    assert [chord.name for chord in heard([(0, Chord(name=name))], "chord", key="C")] == [name]
+    assert [chord.name for chord in heard([(0, Chord(voicing(name)))], "chord", key="C")] == [name]
 
 
 def test_a_grace_note_does_not_hide_a_rolled_chord():
@@ -143,7 +144,7 @@ def test_chord_symbols_as_people_write_them():
         "E5": "E5",
         "F13": "F13",
     }
-    assert {symbol: chord_name(named_chord(symbol)) for symbol in names} == names
+    assert {symbol: chord_symbol(named_chord(symbol), key=0) for symbol in names} == names
     with pytest.raises(InputError, match="not a chord symbol"):
         Chord(name="Cmajestic")
 

@@ -17,7 +17,8 @@ from listener import Beat, Chord, frames
 from listener.harmony import parallels
 from listener.harmony.hindsight import STARTLING_DRE, SURPRISING_DRE
 from listener.harmony.jordan import Jordan
-from listener.theory import CHORD_TONES, CHORDS, chord_name, named_chord, seen_from
+from listener.spelling import C_MAJOR, chord_symbol
+from listener.theory import CHORD_TONES, CHORDS, named_chord, seen_from
 from streams.state import exports
 from tests.harness import heard
 from tests.test_harmony import sheet
@@ -28,7 +29,7 @@ THEME = "C C Em Em Am F Dm Dm G G E7 E7 Am Am D7 D7 G Bb F Fm C Am Dm G7 "
 
 
 def moved(text, semitones):
-    return "".join(chord_name(seen_from(named_chord(name), -semitones)) + " " for name in text.split())
+    return "".join(chord_symbol(seen_from(named_chord(name), -semitones), C_MAJOR) + " " for name in text.split())
 
 
 def moving_to_e_major():
@@ -70,7 +71,7 @@ def test_a_theme_that_returns_in_another_key_is_recognised(semitones):
 @settings(max_examples=15)
 @given(st.lists(st.integers(-1, CHORDS - 1), min_size=30, max_size=50), st.integers(1, 9))
 def test_hindsight_speaks_within_two_bars_of_a_surprise_and_changes_nothing_else(chords, per_bar):
-    timed = sheet(" ".join(chord_name(chord) if chord >= 0 else "-" for chord in chords), per_bar)
+    timed = sheet(" ".join(chord_symbol(chord, C_MAJOR) if chord >= 0 else "-" for chord in chords), per_bar)
     ours, plain = heard(timed), heard(timed, hindsight=False)
     beats = {frame.time: frame for frame in ours if frame.type == "beat"}
     for later in after(0, ours):

@@ -73,7 +73,7 @@ def test_the_report_gives_the_services_reasons_on_one_clock_and_each_chord_once(
     recording = recorded(1, melody([*LOOP * 4, 73, *LOOP], start=500), models=("default", "pop"))
     best = words.notable(frame for frame in recording.frames if frame.type == "moment")[0]
     page = report.report([recording])
-    assert f"<td>0:12</td>\n<td>{best.why}</td>" in page
+    assert re.search(rf"<td>0:12</td>\n<td>{best.why}(\. In hindsight, [^<]*)?</td>", page)
     chords = re.findall(r"<tr><td>(\d:\d\d)</td>\n<td>([^<]*)</td>\n<td>[^<]* in [A-G]", page)
     assert chords and len(set(chords)) == len(chords)
     drawing = performance_plot.performance("", recording.frames)

@@ -8,7 +8,7 @@ from clients.options import config_of
 from clients.terminal import run_until_stopped, say
 from clients.welcome import announced_service, settings_file
 from listener import events, lessons
-from listener.theory import NAMES
+from listener.spelling import key_name
 from streams.assembly import Live
 from streams.config import Config
 from streams.reloading import SettingsFile
@@ -48,8 +48,8 @@ def _still_in_force(choice: events.Event) -> str:
             return "Learning is still off, as it was left; /learn on or --learn on turns it on."
         case events.Record(on=False):
             return "Recording is still off, as it was left; /record on turns it on."
-        case events.Key(tonic=int(tonic)):
-            return f"The last run was cut short, so the key is still {NAMES[tonic]} {choice.mode}; /key auto frees it."
+        case events.Key(number=int(key)):
+            return f"The last run was cut short, so the key is still {key_name(key)}; /key auto frees it."
         case events.Lead(channel=int(channel)):
             return f"The last run was cut short, so the melody is still on channel {channel}; /lead auto frees it."
         case events.Title(name=str(name)):

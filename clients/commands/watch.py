@@ -7,8 +7,8 @@ from clients import words
 from clients.client import Client, Gap, Lost
 from clients.options import service_url
 from listener import frames
+from listener.spelling import C_MAJOR, key_name, pitch_name
 from listener.surprise import rarity
-from listener.theory import NAMES, note_name
 
 BAR_WIDTH, BAR_HALVINGS, WORTH_A_LINE = 24, 10.0, 0.97
 HEADING = f"{'time':>8}  {'note':9} {'bits':>5} {'surprise':{BAR_WIDTH}}  expected"
@@ -25,7 +25,7 @@ class Monitor:
 
     def __init__(self) -> None:
         self._expected: dict[str | None, list[float]] = {}
-        self._beat, self._several = "", False
+        self._beat, self._several, self._key = "", False, C_MAJOR
 
     def line(self, item: frames.Frame | Gap | Lost) -> str | None:
         if isinstance(item, Lost):
@@ -40,6 +40,8 @@ class Monitor:
         return text and f"{item.time:8.2f}  {text}{f'  [{item.listener}]' if self._several and item.listener else ''}"
 
     def _describe(self, frame: frames.Frame) -> str | None:
+        if isinstance(frame, frames.Beat | frames.Chord):
+            self._key = frame.key.number
         match frame:
             case frames.Expect(voice="melody"):
                 self._expected[frame.listener] = frame.pitch
@@ -48,20 +50,19 @@ class Monitor:
             case frames.Note(voice="melody"):
                 expected = self._expected.get(frame.listener, [])
                 guesses = sorted(range(len(expected)), key=expected.__getitem__, reverse=True)[:2]
-                instead = ", ".join(f"{note_name(pitch)} {expected[pitch]:.0%}" for pitch in guesses)
-                return (
-                    f"{f'{note_name(frame.pitch)} ({frame.pitch})':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {instead}"
-                )
+                instead = ", ".join(f"{pitch_name(pitch, self._key)} {expected[pitch]:.0%}" for pitch in guesses)
+                return f"{f'{pitch_name(frame.pitch, self._key)} ({frame.pitch})':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {instead}"
             case frames.Moment() if frame.surprise >= WORTH_A_LINE:
                 return f"{'MOMENT':9} {frame.ic:5.1f} {_bar(frame.surprise)}  {frame.why}"
             case frames.Chord():
-                return f"{'chord':9} {frame.ic:5.1f} {frame.name}, {frame.roman} of {NAMES[frame.key.tonic]} {frame.key.mode}{self._beat}"
+                return f"{'chord':9} {frame.ic:5.1f} {frame.name}, {frame.roman} of {key_name(self._key)}{self._beat}"
             case frames.Hindsight():
                 again = f"DRE {frame.dre:.1f}, now {frame.dre_now:.1f}"
                 return f"{'hindsight':15} the surprise at {frame.since:.2f} was {words.outcome(frame)} ({again})"
             case frames.Silence():
                 return f"{'silence':9} {frame.ic:5.1f}"
             case frames.Reset():
+                self._key = C_MAJOR
                 return f"new piece: {frame.cause}"
             case frames.Trigger():
                 return f"trigger {frame.name} at {frame.value:.2f}"

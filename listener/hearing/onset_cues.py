@@ -18,7 +18,7 @@ class Cues(NamedTuple):
     """For each note, a row for each of the notes before it."""
     rhythm: np.ndarray
     tonal: np.ndarray
-    """Rows of twelve pitch classes, as sounded, then a row of extras."""
+    """Chromas as sounded, a row for each, then a row of numbers about the onset."""
 
 
 class OnsetMemory(NamedTuple):

@@ -19,10 +19,19 @@ TONAL_CUES = CueTable(
     passage_bass=12,
     durations=12,
     top=12,
+    left_hand=12,
+    stepped_to=12,
+    local_bass=12,
+    piece=12,
     log_wait=1,
     onset_size=1,
     bottom=1,
     opening=1,
+    unusual_wait=1,
+    unusual_bottom=1,
+    unusual_top=1,
+    above_bass=1,
+    bottom_leap=1,
 )
 AT, WIDTH = TONAL_CUES.at, len(TONAL_CUES)
 # The cues are kept twelve to a row, so that each chroma is a row.
@@ -31,7 +40,10 @@ ONSET, RINGING, LOWEST, TOP = (start // 12 for start in (AT.onset, AT.sounding, 
 RECENT_BASS, PASSAGE_BASS, DURATIONS = (start // 12 for start in (AT.recent_bass, AT.passage_bass, AT.durations))
 TALLIES = tuple(start // 12 for start in (AT.half_second, AT.two_seconds, AT.ten_seconds, AT.minute))
 HALF_SECOND, TWO_SECONDS, TEN_SECONDS, MINUTE = TALLIES
-PRESENT = (ONSET, RINGING, LOWEST, TOP)
+LEFT_HAND, STEPPED_TO, LOCAL_BASS, PIECE = (
+    start // 12 for start in (AT.left_hand, AT.stepped_to, AT.local_bass, AT.piece)
+)
+PRESENT = (ONSET, RINGING, LOWEST, TOP, LEFT_HAND, STEPPED_TO, LOCAL_BASS)
 # The other chromas are memories, which fade over so many seconds.
 FADING = (
     (RECENT_BASS, 1.2),
@@ -41,7 +53,10 @@ FADING = (
     (MINUTE, 60.0),
     (PASSAGE_BASS, 40.0),
     (DURATIONS, 25.0),
+    (PIECE, 240.0),
 )
+BASS_SEMITONES_PER_S = 9.0
+"""A low note remains the bass after it stops, but counts as so much higher for each second since it was struck."""
 
 
 def memory() -> np.ndarray:
@@ -72,8 +87,31 @@ def _take_in(chroma: np.ndarray, notes: np.ndarray, keys: np.ndarray) -> None:
         chroma[RINGING, pitch_class] = 1
         for row in TALLIES:
             chroma[row, pitch_class] += 1
+        chroma[PIECE, pitch_class] += 1
         chroma[RECENT_BASS, pitch_class] += depth
         chroma[PASSAGE_BASS, pitch_class] += depth * (pitch == lowest)
+
+
+@njit(cache=True, fastmath=True)
+def _place_in_texture(chroma: np.ndarray, strike: Strike, history: History) -> int:
+    """What pitch classes cannot show: which notes accompany and which may be ornaments. Returns the bass."""
+    bass = int(strike.pitched[-1, PITCH])
+    height = float(bass)
+    for pitch in range(bass):
+        seeming = pitch + BASS_SEMITONES_PER_S * (strike.time - history.struck_at[pitch]) * (
+            not strike.keys[DOWN, pitch]
+        )
+        if seeming < height:
+            bass, height = pitch, seeming
+    chroma[LOCAL_BASS, bass % 12] = 1
+    for note in strike.pitched:
+        pitch = int(note[PITCH])
+        chroma[LEFT_HAND, pitch % 12] = 1 / (1 + np.exp((pitch - bass - 11) / 2.5))
+        for near in range(max(pitch - 2, 0), min(pitch + 3, 128)):
+            if near != pitch:
+                lately = np.exp((history.struck_at[near] - strike.time) / 0.6)
+                chroma[STEPPED_TO, pitch % 12] = max(chroma[STEPPED_TO, pitch % 12], lately)
+    return bass
 
 
 @njit(cache=True, fastmath=True)
@@ -84,24 +122,17 @@ def tonal_cues(strike: Strike, history: History, chroma: np.ndarray) -> np.ndarr
         return cues
     _pass_time(chroma, history.wait)
     _take_in(chroma, notes, strike.keys)
+    bass, bottom = _place_in_texture(chroma, strike, history), notes[-1, PITCH]
     for row in range(CHROMAS):
         cues[row] = chroma[row] if row in PRESENT else 1.5 * chroma[row] / (chroma[row].max() + 0.7)
     flat = cues.reshape(-1)
     flat[AT.log_wait] = np.log2(history.wait / 0.25) / 2
     flat[AT.onset_size] = min(len(notes), 8) / 3
-    flat[AT.bottom] = (notes[-1, PITCH] - 54) / 12
+    flat[AT.bottom] = (bottom - 54) / 12
     flat[AT.opening] = 10 / (10 + history.onsets)
+    flat[AT.unusual_wait] = (np.log2(history.wait) - history.usual_log_wait) / 2
+    flat[AT.unusual_bottom] = (bottom - history.usual_bottom) / 12
+    flat[AT.unusual_top] = (notes[0, PITCH] - history.usual_top) / 12
+    flat[AT.above_bass] = min(bottom - bass, 24) / 12
+    flat[AT.bottom_leap] = min(abs(bottom - history.last_bottom), 12) / 8
     return cues
-
-
-@njit(cache=True)
-def turned(tonal: np.ndarray) -> np.ndarray:
-    """The tonal cues as seen from each of the twelve pitch classes. One network reads all twelve, so no key is special."""
-    rows = np.empty((12, WIDTH), np.float32)
-    for root in range(12):
-        for row in range(CHROMAS):
-            for degree in range(12):
-                rows[root, 12 * row + degree] = tonal[row, (root + degree) % 12]
-        for column in range(12 * CHROMAS, WIDTH):
-            rows[root, column] = tonal[column // 12, column % 12]
-    return rows

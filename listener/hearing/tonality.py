@@ -7,10 +7,10 @@ from numba import njit
 
 from listener.events import Chord
 from listener.hearing.keyboard import Keyboard, Press
-from listener.hearing.networks import MODE, QUALITY
 from listener.hearing.percepts import Change
-from listener.hearing.tonal_cues import RINGING, turned
-from listener.network import Lstm, Network, softmax, step
+from listener.hearing.tonal_cues import RINGING
+from listener.hearing.tonal_net import MODE, QUALITY, Stages, TonalityNet, judge
+from listener.network import softmax
 from listener.theory import (
     CHORD_TONES,
     PLAIN_CHORDS,
@@ -22,8 +22,11 @@ from listener.theory import (
     plain,
 )
 
-KEY_MARGIN, KEY_SMOOTHING, SETTLED_ONSETS = 0.15, 0.3, 8
-NEW_CHORD, NEW_COLOUR, RULED_OUT = 0.45, 0.7, 0.1
+KEY_MARGIN, KEY_SMOOTHING, SETTLED_ONSETS = 0.2, 0.5, 8
+FIRST_ROOT, NEW_ROOT, ROOT_MARGIN, RULED_OUT = 0.45, 0.35, 0.2, 0.1
+NEW_TRIAD, NEW_COLOUR = 0.55, 0.7
+CREDIBLE_ROOT = 0.15
+"""Below this chance, notes that spell a chord are taken for ornaments."""
 ROLL_S = 0.15
 GIVEN_CHORD_S = 10.0
 TRIADS = np.array([quality.triad for quality in QUALITIES[:PLAIN_QUALITIES]])
@@ -31,28 +34,29 @@ SILENT = np.zeros(12)
 
 
 @njit(cache=True)
-def _choose_key(logits: np.ndarray, keys: np.ndarray, key: int, settled: bool) -> int:
-    """`keys` is the smoothed chance of each."""
-    keys += (KEY_SMOOTHING if settled else 1.0) * (softmax(logits.T.flatten()) - keys)
+def _choose_key(logits: np.ndarray, keys: np.ndarray, key: int, settled: float) -> int:
+    """`keys` is the smoothed chance of each. `settled` rises from 0 to 1 over the opening."""
+    keys += (1 - settled * (1 - KEY_SMOOTHING)) * (softmax(logits.T.flatten()) - keys)
     return int(keys.argmax()) if keys.max() > keys[key] + KEY_MARGIN * settled else key
 
 
 @njit(cache=True)
-def _choose_chord(chords: np.ndarray, chord: int) -> int:
+def _choose_chord(chords: np.ndarray, roots: np.ndarray, chord: int) -> int:
     """The likeliest root, then its likeliest triad, then that triad's likeliest quality."""
-    triads, roots = np.zeros_like(chords), np.zeros(12)
+    triads = np.zeros_like(chords)
     for quality, triad in enumerate(TRIADS):
         for root in range(12):
             triads[triad, root] += chords[quality, root]
-            roots[root] += chords[quality, root]
     root = int(roots.argmax())
     triad = triads[:, root].argmax()
     quality = (chords[:, root] * (triad == TRIADS)).argmax()
-    if chord < 0 or root != chord % 12:
+    if chord < 0:
+        sure = roots[root] > FIRST_ROOT
+    elif root != chord % 12:
         # A chord that the notes have ruled out must go, even if its successor is not yet certain.
-        sure = roots[root] > NEW_CHORD or (chord >= 0 and roots[chord % 12] < RULED_OUT)
+        sure = roots[root] > max(NEW_ROOT, roots[chord % 12] + ROOT_MARGIN) or roots[chord % 12] < RULED_OUT
     elif triad != TRIADS[chord // 12]:
-        sure = triads[triad, root] > NEW_CHORD + 0.1
+        sure = triads[triad, root] > NEW_TRIAD
     else:
         sure = chords[quality, root] > NEW_COLOUR
     return int(12 * quality + root) if sure else chord
@@ -60,24 +64,26 @@ def _choose_chord(chords: np.ndarray, chord: int) -> int:
 
 @njit(cache=True)
 def _decide(
-    cues: np.ndarray, lstm: Lstm, keys: np.ndarray, key: int, chord: int, settled: bool
-) -> tuple[int, int, np.ndarray]:
-    """The key and chord in force, and the chance of each pitch class being in the harmony.
+    cues: np.ndarray, stages: Stages, keys: np.ndarray, key: int, chord: int, settled: float
+) -> tuple[int, int, np.ndarray, np.ndarray]:
+    """The key and chord in force, and the chance of each pitch class being in the harmony, and being its root.
 
     Each stays until another is clearly likelier, so neither flickers.
     """
-    logits = step(turned(cues), lstm)
+    logits = judge(cues, stages)
     chords = softmax(logits[:, QUALITY].T.flatten())
-    harmony = np.zeros(12)
+    harmony, roots = np.zeros(12), np.zeros(12)
     for heard in range(PLAIN_CHORDS):  # numba's sum over an axis takes many times as long.
+        roots[heard % 12] += chords[heard]
         for pitch_class in range(12):
             harmony[pitch_class] += chords[heard] * CHORD_TONES[heard, pitch_class]
-    return _choose_key(logits[:, MODE], keys, key, settled), _choose_chord(chords.reshape(-1, 12), chord), harmony
+    key = _choose_key(logits[:, MODE], keys, key, settled)
+    return key, _choose_chord(chords.reshape(-1, 12), roots, chord), harmony, roots
 
 
 class Tonality:
-    def __init__(self, network: Network, keyboard: Keyboard, fixed_key: int | None) -> None:
-        self._lstm = Lstm.at_rest(network.shape, network.weights, rows=12)
+    def __init__(self, network: TonalityNet, keyboard: Keyboard, fixed_key: int | None) -> None:
+        self._stages = network.at_rest()
         self._keyboard, self.fixed_key = keyboard, fixed_key
         self._keys, self._key, self._onsets = np.zeros(24), 0, 0
         self._chord = self._announced = -1
@@ -109,9 +115,9 @@ class Tonality:
         self._chord, self._given_until, self._latest = -1, -1.0, SILENT
 
     def hear(self, presses: list[Press], cues: np.ndarray, time: float) -> Change | None:
+        settled = min(self._onsets / SETTLED_ONSETS, 1.0) ** 0.5
         self._onsets += 1
-        settled = self._onsets > SETTLED_ONSETS
-        self._key, chord, harmony = _decide(cues, self._lstm, self._keys, self._key, self.chord, settled)
+        self._key, chord, harmony, roots = _decide(cues, self._stages, self._keys, self._key, self.chord, settled)
         self._struck = [press for press in self._struck if press.time > time - ROLL_S and not press.given] + presses
         self._pitch_classes.update([press.pitch % 12 for press in presses])
         if len(presses) > 2 and not any(press.given for press in presses):
@@ -119,8 +125,10 @@ class Tonality:
         # One or two notes of a line are not yet a harmony.
         if time > self._given_until and len(self._pitch_classes) > (2 if len(presses) == 1 else 1):
             spelt = self._spelt_out()
-            # A colour lasts as long as the network hears the same plain chord.
-            self._chord = spelt if spelt is not None else self._chord if chord == self.chord else chord
+            if spelt is not None and roots[spelt % 12] > CREDIBLE_ROOT:
+                self._chord = spelt
+            elif chord != self.chord:  # A colour lasts as long as the network hears the same plain chord.
+                self._chord = chord
         stated = CHORD_TONES[self.chord] if time <= self._given_until and self._chord >= 0 else harmony
         self._recent.append((time, stated, self.key))
         self._latest = cues[RINGING]
@@ -131,7 +139,7 @@ class Tonality:
         return Change(self._chord, self.key, time, min(sounding, default=-1))
 
     def _spelt_out(self) -> int | None:
-        """A block or rolled chord with nothing held below it, which is exactly one chord, needs no guessing."""
+        """A block or rolled chord with nothing held below it, if its notes are exactly one chord's."""
         if len(self._struck) < 3 or len(self._keyboard.sounding) < 2:
             return None
         struck = [press.pitch for press in sorted(self._struck, key=lambda press: press.time)]

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from listener import Beat, Chord
-from listener.theory import CHORD_TONES, chord_name
+from listener.spelling import C_MAJOR, chord_symbol
+from listener.theory import CHORD_TONES
 from streams import files
 from streams.files.timeline import timeline
 from tests.harness import heard
@@ -23,7 +24,7 @@ def stated(song):
     for beat, chord in zip(song.beats.tolist(), label_at(song.chords, song.beats["time"]).tolist(), strict=True):
         timed += [
             (beat[1], Beat(beat[2], beat[3])),
-            (beat[1], Chord(name=chord_name(chord)) if chord >= 0 else Chord()),
+            (beat[1], Chord(name=chord_symbol(chord, C_MAJOR)) if chord >= 0 else Chord()),
         ]
     return timed
 

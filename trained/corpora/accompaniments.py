@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from numpy.random import Generator
 
-from listener.theory import MAJOR_SCALE, PLAIN_CHORDS, QUALITIES
+from listener.theory import MAJOR_SCALE, PLAIN_CHORDS, QUALITIES, seen_from
 from streams.files import timeline
 from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
 from trained.corpora.annotated import Annotated, spans
@@ -25,6 +25,16 @@ def random_sheet(chance: Generator, bars: int = 24) -> np.ndarray:
             for beat in range(bars * per_bar)
         ]
     )
+
+
+def modulating(sheet: np.ndarray, chance: Generator) -> np.ndarray:
+    """A stretch of the sheet that moves to any other key, with no warning, every eight or twelve bars."""
+    bars = np.cumsum(sheet[:, 2] == 1)
+    first, span = 8 * chance.integers(max(bars[-1] // 8 - 3, 1)) + 1, chance.choice([8, 12])
+    kept = (bars >= first) & (bars < first + 3 * span)
+    sheet, shifts = sheet[kept], chance.integers(1, 12, 3).cumsum()[(bars[kept] - first) // span, None]
+    sheet[:, :2] = np.where(sheet[:, :2] < 0, sheet[:, :2], seen_from(sheet[:, :2], shifts))
+    return sheet
 
 
 def _voiced(chord: int, floor: int, inverted: bool, bass: bool) -> list[int]:

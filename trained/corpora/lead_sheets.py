@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from listener.theory import NAMES, pitch_class
+from listener.spelling import C_MAJOR, class_name
+from listener.theory import pitch_class
 from streams.files import musicxml
 from trained.corpora import Split, note_tables, split_of
 
@@ -29,7 +30,7 @@ def lead_sheet_title(path: Path) -> str:
 
 def _note(harmony: Element, role: str) -> str:
     step, alter = harmony.findtext(f"{role}/{role}-step"), harmony.findtext(f"{role}/{role}-alter")
-    return NAMES[(pitch_class(step.strip()) + int(alter or 0)) % 12] if step else ""
+    return class_name(pitch_class(step.strip()) + int(alter or 0), C_MAJOR) if step else ""
 
 
 def _altered(degree: Element) -> str:

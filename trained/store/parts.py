@@ -13,8 +13,9 @@ from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, JordanShape
 from listener.harmony.progression import ProgressionNet, ProgressionShape
 from listener.hearing.confidence import ConfidenceNet, ConfidenceShape
-from listener.hearing.networks import RhythmShape, TonalityShape
+from listener.hearing.networks import RhythmShape
 from listener.hearing.picker import PickerNet, PickerShape
+from listener.hearing.tonal_net import TonalityNet, TonalityShape
 from listener.melody import line
 from listener.melody.net import MelodyNet, MelodyShape
 from listener.moments.net import MomentNet, MomentShape
@@ -73,7 +74,7 @@ PARTS = {
     "progression": Part(3, network(ProgressionNet, ProgressionShape, "usual"), "chords", shared=True),
     "voices": Part(1, network(PickerNet, PickerShape), "voices", shared=True),
     "rhythm": Part(1, network(Network, RhythmShape), "rhythm", shared=True),
-    "tonality": Part(1, network(Network, TonalityShape), "tonality", shared=True),
+    "tonality": Part(2, network(TonalityNet, TonalityShape), "tonality", shared=True),
     "confidence": Part(1, network(ConfidenceNet, ConfidenceShape), "confidence", shared=True),
     "moments": Part(1, network(MomentNet, MomentShape), "moments", shared=True),
     "piano": Part(1, network(TranscriberNet, TranscriberShape), "piano", shared=True),

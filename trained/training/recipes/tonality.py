@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from trained.store.model_file import Card, Parts
-from trained.training.hearing.tonality import examples
+from trained.training import recipes
+from trained.training.hearing.tonality import examples, modulations
 from trained.training.nets.tonality import train
-from trained.training.recipes import BILLBOARD, POP909_CL, SHARE_ALIKE, WHEN_IN_ROME
 
-CARD = Card(about="Hears key and chords", corpus=f"{POP909_CL}; {WHEN_IN_ROME}; {BILLBOARD}", licence=SHARE_ALIKE)
+LABELLED = (recipes.POP909_CL, recipes.WHEN_IN_ROME, recipes.BILLBOARD, recipes.WEIMAR, recipes.CEOL_RINCE)
+CORPUS = "; ".join([*LABELLED, f"and, model-labelled, {recipes.OPENSCORE}", recipes.PIANO_MIDI_DE])
+CARD = Card(about="Hears key and chords", corpus=CORPUS, licence=recipes.SHARE_ALIKE)
 
 
 def network(data: Path) -> tuple[Card, Parts]:
-    return CARD, {"tonality": train(examples(data, "train"), examples(data, "validation"))}
+    return CARD, {"tonality": train(examples(data, "train"), modulations(data), examples(data, "validation"))}
