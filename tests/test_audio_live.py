@@ -111,11 +111,12 @@ def test_a_bad_level_is_said_and_a_stuck_transcriber_holds_up_nothing(service):
         assert "clipping" in client.next("status", source="microphone", ok=False)["cause"]
         (worker,) = workers(service)
         worker.send_signal(signal.SIGSTOP)
+        eventually(lambda: worker.status() == psutil.STATUS_STOPPED)
         for _ in range(2):  # More than a pipe holds.
             connection.send(as_samples(np.zeros(30_000)))
         service.osc("/note", 98)
         sound = client.next("sound", pitch=98)
-        assert sound["time"] == sound["at"] and worker.status() == psutil.STATUS_STOPPED
+        assert sound["time"] == sound["at"]
         worker.kill()
         assert "error" in answer(connection)
 
