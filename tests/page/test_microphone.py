@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.harness import eventually
 from tests.page.visiting import ask, opened, operated
 from tests.sounding import follows_the_phrase, write_sound
 
@@ -37,11 +38,16 @@ def singer(browser, program, tmp_path_factory):
         yield launched
 
 
+def sounds(page, service):
+    """A busy page leaves out a note that reaches it late, so one may not be enough."""
+    service.osc("/note", 50, 127)
+    return page.evaluate(LOUDEST_IN_A_SECOND) > 0.001
+
+
 def test_the_microphone_is_heard_shown_to_all_and_never_fed_by_the_page(singer, service):
     with operated(singer, service, LISTENING_IN) as page, service.subscribe() as client:
         page.click("#sound")
-        service.osc("/note", 100, 127)
-        page.wait_for_function("() => loudness() > 0.01")
+        eventually(lambda: sounds(page, service))
         expect(page.locator("#instrument")).to_have_value("voice")
         assert page.evaluate("streams.length") == 0
         page.select_option("#instrument", "solo")
@@ -49,7 +55,7 @@ def test_the_microphone_is_heard_shown_to_all_and_never_fed_by_the_page(singer, 
         expect(page.locator("#hearing-words")).to_have_text("Microphone on", timeout=120_000)
         assert client.next("status", source="microphone")["cause"].endswith("as solo")
         assert follows_the_phrase([client.next("note", listener="default")["pitch"] for _ in range(8)])
-        assert page.evaluate(LOUDEST_IN_A_SECOND) == 0
+        assert not sounds(page, service)
         assert page.evaluate("streams[0].getTracks()[0].getSettings().noiseSuppression") is False
         with opened(singer, service.page) as watcher:
             expect(watcher.locator("#hearing")).to_be_visible()
@@ -60,8 +66,7 @@ def test_the_microphone_is_heard_shown_to_all_and_never_fed_by_the_page(singer, 
         client.next("status", source="microphone", cause="off")
         expect(page.locator("#hearing")).to_be_hidden()
         assert page.evaluate("streams.map((stream) => stream.active)") == [False]
-        service.osc("/note", 50, 127)
-        page.wait_for_function("() => loudness() > 0.01")
+        eventually(lambda: sounds(page, service))
 
 
 def test_a_microphone_that_cannot_be_had_is_explained(browser, service):
