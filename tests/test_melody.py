@@ -16,10 +16,10 @@ from listener.melody.tune_search import VOTES
 from listener.melody.tunes import Tunes, closed
 from listener.network import LstmShape, Recurrent
 from tests.harness import ROOT, TUNE, command, heard, melody, played, write_midi
-from trained.store import catalogue
+from trained.store import catalogue, model_file
 from trained.training import heard as hearing
 from trained.training.melody_examples import Recorder
-from trained.training.nets.melody import TorchMelody, logits
+from trained.training.nets.melody import logits, members_of, together
 from trained.training.nets.picker import TorchPicker
 from trained.training.nets.recurrent import TorchNetwork
 
@@ -29,7 +29,7 @@ AIR = [67, 72, 71, 69, 67, 64, 65, 69, 74, 71, 72, 76, 74, 69, 71, 67, 66, 62, 6
 def test_the_torch_and_live_melody_nets_agree():
     model, music = trained.load(), melody(AIR * 6)
     (example,) = Recorder(model.melody, []).record(hearing.hear(music)[0].voices["melody"])
-    theirs = logits(TorchMelody.of(model.network).eval(), [example])[0].softmax(-1)
+    theirs = torch.stack([logits(net, [example])[0].softmax(-1) for net in members_of(model.network)]).mean(0)
     ours = [
         frame.pitch[last - REACH : last + REACH + 1]
         for frame, last in zip(heard(music, "expect", learn=False)[1:-1], AIR * 6, strict=False)
@@ -127,3 +127,17 @@ def test_the_shipped_models_are_small_and_hold_no_tune():
     )
     for name in catalogue.shipped_names():
         assert trained.load(name).melody.counts.states[..., 0].max() <= 5
+
+
+def test_a_network_expects_the_mean_of_its_members_and_keeps_them_when_stored(tmp_path):
+    model, music = trained.load(), melody(AIR)
+
+    def expected(members):
+        path, network = tmp_path / "part", together(members, model.network.weights["opening"], model.network.tunes)
+        model_file.save(path, model_file.Card(), {"melody": model.melody, "network": network})
+        return np.array([frame.pitch for frame in heard(music, "expect", [path])])
+
+    members = members_of(model.network)
+    alone = [expected([member]) for member in members]
+    assert np.abs(alone[0] - alone[1]).max() > 0.05
+    assert expected(members) == pytest.approx(np.mean(alone, 0), abs=1e-3)

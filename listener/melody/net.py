@@ -1,10 +1,11 @@
 """The melody network: an LSTM that follows the line, and a small shared network that scores each candidate pitch.
 
-The LSTM also sets a weight for each counting model at every note. That is the learnt merge.
+The LSTM also sets a weight for each counting model at every note. That is the learnt merge. A model may hold several
+such networks, and then expects the mean of what they do.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
@@ -24,7 +25,8 @@ from listener.timing import BINS
 
 WAIT_REACH = 24
 # The LSTM says a logit for each interval and one for any wider leap; a weight for each counting model; a logit for each
-# ratio of the next wait to the last, in the timing model's bins; and what attention reads. Context for the scorer follows.
+# ratio of the next wait to the last, in the timing model's bins; and what attention reads. Two cues as wide as the
+# scorer follow: context for its first layer, and a change to how its last is read out.
 OUTPUTS = CueTable(intervals=CANDIDATES, escape=1, trust=EXPERTS, waits=2 * WAIT_REACH + 1, attention=attention.SIZE)
 TRUST, WAITS, ATTENTION = OUTPUTS["trust"], OUTPUTS["waits"], OUTPUTS["attention"]
 ESCAPE, CONTEXT = OUTPUTS.at.escape, len(OUTPUTS)
@@ -37,30 +39,37 @@ class MelodyShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hidden: network.Size
     layers: network.Size
     scorer: network.Size
+    members: Annotated[int, msgspec.Meta(ge=1, le=16)] = 1
+
+    @property
+    def prefixes(self) -> list[str]:
+        """What the names of each member's weights start with."""
+        return ["", *(f"{member}." for member in range(1, self.members))]
+
+    @property
+    def outputs(self) -> CueTable:
+        return OUTPUTS + CueTable(context=self.scorer, readout=self.scorer)
 
     @property
     def trunk(self) -> LstmShape:
-        return LstmShape(len(NOTE_CUES), self.hidden, self.layers, CONTEXT + self.scorer)
+        return LstmShape(len(NOTE_CUES), self.hidden, self.layers, len(self.outputs))
 
     @property
     def layout(self) -> dict[str, tuple[int, ...]]:
         size = self.scorer
-        scorer = {
+        member = self.trunk.layout | {
             "cues": (len(CANDIDATE_CUES + BIAS), size),
             "votes": (attention.HEADS, size),
             "intervals": (CANDIDATES, size),
             "middle": (size + 1, size),
             "score": (size,),
         }
-        return self.trunk.layout | scorer | {"opening": (128,)}
+        return {prefix + name: member[name] for prefix in self.prefixes for name in member} | {"opening": (128,)}
 
     @property
     def cue_axes(self) -> CueAxes:
-        return {
-            "entry": {0: NOTE_CUES + BIAS},
-            "exit": {1: OUTPUTS + CueTable(context=self.scorer)},
-            "cues": {0: CANDIDATE_CUES + BIAS},
-        }
+        member = {"entry": {0: NOTE_CUES + BIAS}, "exit": {1: self.outputs}, "cues": {0: CANDIDATE_CUES + BIAS}}
+        return {prefix + name: member[name] for prefix in self.prefixes for name in member}
 
 
 @dataclass(frozen=True)
@@ -100,18 +109,18 @@ def _score(said: np.ndarray, candidates: np.ndarray, voted: np.ndarray, scorer: 
             total = hidden[candidate, unit] + intervals[candidate, unit] + said[CONTEXT + unit]
             hidden[candidate, unit] = max(total, np.float32(0))
     hidden = dense(hidden, middle, True)
-    logits, trust = said[: ESCAPE + 1].copy(), said[TRUST]
+    logits, trust, readout = said[: ESCAPE + 1].copy(), said[TRUST], said[CONTEXT + len(score) :]
     for candidate in range(CANDIDATES):
         for unit in range(len(score)):
-            logits[candidate] += hidden[candidate, unit] * score[unit]
+            logits[candidate] += hidden[candidate, unit] * (score[unit] + readout[unit])
         for expert in range(EXPERTS):
             logits[candidate] += trust[expert] * candidates[candidate, FIRST_EXPERT + expert]
     return logits
 
 
 @njit(cache=True, fastmath=True)
-def _over_all_pitches(logits: np.ndarray, last: int, merged: np.ndarray) -> np.ndarray:
-    shares, counts = softmax(logits), np.exp(merged)
+def _over_all_pitches(shares: np.ndarray, last: int, merged: np.ndarray) -> np.ndarray:
+    counts = np.exp(merged)
     near = slice(max(last - REACH, 0), min(last + REACH + 1, 128))
     far = counts + 1e-12
     far[near] = 0
@@ -121,9 +130,9 @@ def _over_all_pitches(logits: np.ndarray, last: int, merged: np.ndarray) -> np.n
 
 
 @njit(cache=True, fastmath=True)
-def _waits(logits: np.ndarray, place: float) -> np.ndarray:
+def _waits(ratios: np.ndarray, place: float) -> np.ndarray:
     waits = np.full(BINS, 1e-6)
-    for ratio, share in enumerate(softmax(logits)):
+    for ratio, share in enumerate(ratios):
         centre = min(max(place + ratio - WAIT_REACH, 0.0), BINS - 1.000001)
         waits[int(centre)] += share * (1 - centre % 1)
         waits[int(centre) + 1] += share * (centre % 1)
@@ -131,35 +140,43 @@ def _waits(logits: np.ndarray, place: float) -> np.ndarray:
 
 
 @njit(cache=True)
-def _pitches(
+def _add_belief(
     said: np.ndarray,
     candidates: np.ndarray,
     last: int,
-    merged: np.ndarray,
     attended: attention.Attended,
     scorer: Scorer,
-) -> np.ndarray:
-    voted = attention.votes(said[ATTENTION], last, attended)
-    return _over_all_pitches(_score(said, candidates, voted, scorer), last, merged)
+    share: float,
+    beliefs: np.ndarray,
+) -> None:
+    """One member's part of the `beliefs` in each interval and each wait, which stand where `said` has their logits."""
+    logits = _score(said, candidates, attention.votes(said[ATTENTION], last, attended), scorer)
+    for start, probabilities in ((0, softmax(logits)), (WAITS.start, softmax(said[WAITS]))):
+        for index, probability in enumerate(probabilities):
+            beliefs[start + index] += share * probability
 
 
 class MelodyPredictor:
     """The network at work on one voice."""
 
     def __init__(self, net: MelodyNet) -> None:
-        self._trunk = Lstm.at_rest(net.shape.trunk, net.weights)
-        self._scorer = Scorer(*(net.weights[name] for name in Scorer._fields))
-        self._attended = attention.Attended.blank()
-        self.opening = softmax(net.weights["opening"])
+        weights, prefixes = net.weights, net.shape.prefixes
+        self._trunks = [Lstm.at_rest(net.shape.trunk, weights, prefix) for prefix in prefixes]
+        self._scorers = [Scorer(*(weights[prefix + name] for name in Scorer._fields)) for prefix in prefixes]
+        self.opening = softmax(weights["opening"])
+        self.start_piece()
 
     def start_piece(self) -> None:
-        self._trunk.state[:] = 0
-        self._attended = attention.Attended.blank()
+        for trunk in self._trunks:
+            trunk.state[:] = 0
+        self._attended = [attention.Attended.blank() for _ in self._trunks]
 
     def predict(
         self, evidence: Evidence, last: int, merged: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next pitch and wait. `merged` is the counting models' own merge, and `last_wait` a place among the bins."""
-        said = network.step(evidence.note, self._trunk)[0]
-        pitches = _pitches(said, evidence.candidates, last, merged, self._attended, self._scorer)
-        return pitches, _waits(said[WAITS], last_wait)
+        beliefs, share = np.zeros(WAITS.stop), 1 / len(self._trunks)
+        for trunk, scorer, attended in zip(self._trunks, self._scorers, self._attended, strict=True):
+            said = network.step(evidence.note, trunk)[0]
+            _add_belief(said, evidence.candidates, last, attended, scorer, share, beliefs)
+        return _over_all_pitches(beliefs, last, merged), _waits(beliefs[WAITS], last_wait)

@@ -170,7 +170,7 @@ def _new_pieces(
 
 def _tuned(melodies: Melodies, say: Say) -> MelodyNet | None:
     try:
-        from trained.training.nets.melody import tune
+        from trained.training.nets.melody_fitting import tune
     except ImportError:
         say(WITHOUT_TORCH)
         return None

@@ -11,6 +11,7 @@ from listener.melody.evidence import Evidence
 from listener.melody.features import REACH
 from listener.melody.line_predictor import LinePredictor
 from listener.melody.net import ESCAPE, WAIT_REACH
+from listener.melody.note_cues import NOTE_CUES
 from listener.melody.tunes import closed
 from listener.ppm.predictor import Predictor
 from listener.ppm.style import Style
@@ -20,6 +21,9 @@ from listener.timing import place_of
 # None of these depends on the key that the music is played in.
 SYSTEM = System(("cpint", "cpint:ioi", "cpintfip", "cpint:cpintfref"))
 LONGEST_EXAMPLE = 256
+CUE_STEP = 1 / 32
+COUNTED_TIME = ("metrical_phases", "metrical_misfit")
+HEARD_BEAT = ("beat_phase", "half_beat_phase", "two_beat_phase", "bar_phase", "triple_bar", "beat_given", "beat_length")
 
 Melody = Sequence[VoiceNote]
 
@@ -31,6 +35,17 @@ class Example(NamedTuple):
     candidates: np.ndarray
     answers: np.ndarray
     pitches: np.ndarray
+
+    def compact(self) -> "Example":
+        """With the candidates' cues as whole numbers of CUE_STEP, which halves the memory that a large corpus needs."""
+        steps = np.rint(self.candidates.astype(np.float32) / CUE_STEP).clip(-127, 127)
+        return self._replace(candidates=steps.astype(np.int8))
+
+    def without(self, cues: Sequence[str]) -> "Example":
+        """With these of the note's cues at zero."""
+        notes = self.notes.copy()
+        notes[:, NOTE_CUES.columns(*cues)] = 0
+        return self._replace(notes=notes)
 
 
 def rows_of(melodies: Sequence[Melody]) -> np.ndarray:

@@ -1,189 +1,119 @@
 """The default listener's melody network, and its counting models for melody and bass."""
 
-import itertools
-import zlib
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.random import Generator
 
-from listener.errors import InputError
-from listener.hearing.percepts import VoiceNote
 from listener.melody import line
-from listener.melody.net import MelodyNet, MelodyShape
+from listener.melody.net import MelodyShape
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from listener.settings import Settings
-from trained.corpora import Split, classical, pop, rendering
-from trained.corpora.annotated import Annotated
-from trained.corpora.corpus import in_parallel
 from trained.store.model_file import Card, Parts
-from trained.training import heard
-from trained.training.melody_examples import SYSTEM, Example, Melody, Recorder, rows_of
-from trained.training.nets import melody as nets
-from trained.training.recipes import OPENSCORE, POP909
+from trained.training import upbringing
+from trained.training.common_runs import Work, style_of
+from trained.training.melody_examples import COUNTED_TIME, HEARD_BEAT, SYSTEM, Example, Melody, Recorder, rows_of
+from trained.training.nets import melody_fitting as fitting
+from trained.training.nets.melody import TorchMelody, together
+from trained.training.recipes import CEOL_RINCE, OPEN_HYMNAL, OPENEWLD, OPENSCORE, POP909, WEIMAR
+from trained.training.upbringing import DIETS, Song
+from trained.training.variations import variation
 
-SHAPE = MelodyShape(hidden=160, layers=1, scorer=64)
-EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 8, 1500, 3e-3, 0.15, 0.2
+SHAPE = MelodyShape(hidden=160, layers=1, scorer=64, members=2)
+EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 5, 1500, 3e-3, 0.12, 0.15
+WITHHELD = 0.12
+"""The share of examples that lack each of the two accounts of the meter, so that neither is leant on alone."""
 BASS = System(("cpitch", "cpint:cpintfref"))
-STORED_ORDER, LEAST_COUNT = 3, 3
-SHARDS = 6
-SHORTEST = 6
+STORED_ORDER = 3
+SHARDS = 8
+SMALL_CORPUS, SMALL_CORPUS_NOTES = 150, 80
+VARIED = 0.7
+"""The share of songs of which an excerpt is also heard beside a variation."""
 
 
-class Song(NamedTuple):
-    """One piece, heard in several ways."""
-
-    alone: list[Melody]
-    accompanied: list[Melody]
-    bass: list[Melody]
-    excerpts: list[Melody]
-    """Short stretches that start a phrase, as a folk tune or a visitor's attempt would."""
+def melody_counts(known: Sequence[Song]) -> Style:
+    return style_of(SYSTEM, [Work(song.alone[:1], DIETS[song.style].weight) for song in known], STORED_ORDER)
 
 
-def _voices(song: Annotated, chance: Generator, texture: str, rendered: bool) -> tuple[list[Melody], list[Melody]]:
-    if len(song.piece.notes) < SHORTEST or len(song.beats) < 9:
-        return [], []
-    played = (
-        rendering.perform(song, chance) if rendered and chance.random() < 0.5 else rendering.vary(song.bare(), chance)
-    )
-    stretches = heard.hear(played.events(with_beats=chance.random() < 0.4), Settings(texture=texture))  # type: ignore[arg-type]
-    melody, bass = (
-        [stretch.voices[name] for stretch in stretches if len(stretch.voices[name]) >= SHORTEST]
-        for name in ("melody", "bass")
-    )
-    return list(melody), list(bass)
+def _heard_by(recorder: Recorder, songs: Sequence[Song], chance: Generator) -> Iterator[Example]:
+    """The first half of the songs meet the listener as it starts out, and the rest after it has learnt a little."""
+    for half in (songs[::2], songs[1::2]):
+        varied: list[Melody] = []
+        for song in half:
+            kept = int(chance.random() < VARIED)
+            varied += song.excerpts[:kept]
+            for melody in (*song.alone, *song.accompanied, *song.evened, *song.excerpts[kept:]):
+                yield from recorder.record(melody)
+        for melody in varied:  # The tune memory must learn what a known tune sounds like.
+            twin = variation(melody, chance)
+            for version in (twin, melody)[:: chance.choice([1, -1])] if len(twin) > 2 else ():
+                yield from recorder.record(version, learning=True)
 
 
-def _phrase(tune: Annotated, chance: Generator) -> Annotated:
-    waits = np.diff(tune.piece.notes["start"], prepend=-1e3)
-    first = chance.choice(np.flatnonzero(waits > 2.5 * np.median(waits)))
-    tune = tune.only(np.arange(first, min(first + chance.integers(15, 70), len(waits))))
-    starts, quarters = tune.piece.notes["start"], tune.beats["quarter"]
-    tune.beats = tune.beats[(quarters > starts[0] - 4) & (quarters < starts[-1] + 4)]
-    return tune
+def _trained_on(songs: Sequence[Song], chance: Generator) -> Recorder:
+    known = [songs[index].alone[0][:SMALL_CORPUS_NOTES] for index in chance.permutation(len(songs))[:SMALL_CORPUS]]
+    return Recorder(Style.of(SYSTEM, line.ALPHABETS, list(map(line.tones, known))), known)
 
 
-def _song(path: Path) -> Song:
-    chance, written, song = (
-        np.random.default_rng(zlib.crc32(str(path.parts[-3:]).encode())),
-        path.suffix == ".mxl",
-        Song([], [], [], []),
-    )
-    try:
-        whole = classical.score(path) if written else pop.pop909(path)
-    except InputError:
-        return song
-    quartet = "openscore_quartets" in path.parts
-    for part in [rendering.excerpt(whole, chance, 120) for _ in range(8)] if quartet else [whole]:
-        if part.melody is None or part.melody.sum() < 20:
-            continue
-        tune = part.only(part.melody)
-        song.alone.extend(_voices(tune, chance, "mono", written)[0])
-        if chance.random() < 0.3:
-            for kept, found in zip(song[1:3], _voices(part, chance, "auto", written), strict=True):
-                kept.extend(found)
-        for _ in range(0 if quartet else 3 if written else 2):
-            song.excerpts.extend(_voices(_phrase(tune, chance), chance, "mono", written)[0])
-    return song
+def examples(known: Sequence[Song]) -> Iterator[tuple[str, Example]]:
+    """Each with its style. A song is new to the listener that hears it: in even shards one like the shipped listener,
+    and in odd shards one that was trained on a small corpus of the song's style.
+    """
+    chance = np.random.default_rng(0)
+    for shard in range(SHARDS):
+        own, others = known[shard::SHARDS], [song for index, song in enumerate(known) if index % SHARDS != shard]
+        shipped = None if shard % 2 else melody_counts(others)
+        for style in DIETS:
+            kin = [song for song in others if song.style == style]
+            recorder = Recorder(shipped, []) if shipped else _trained_on(kin, chance)
+            for example in _heard_by(recorder, [song for song in own if song.style == style], chance):
+                yield style, example.compact()
 
 
-def songs(data: Path, split: Split) -> list[Song]:
-    paths = classical.lieder_paths(data, split) + pop.pop909_paths(data, split) + classical.quartet_paths(data, split)
-    return list(in_parallel(_song, paths, "Hearing melodies"))
+def first_hearings(songs: Sequence[Song], counts: Style) -> dict[str, list[Example]]:
+    """By style, each song's melody as a listener with these counts would meet it."""
+    recorder = Recorder(counts, [])
+    return {
+        style: [example for song in songs if song.style == style for example in recorder.record(song.alone[0])]
+        for style in DIETS
+    }
 
 
-def variation(melody: Melody, chance: Generator) -> Melody:
-    """The tune in another key and tempo, with notes added, left out and changed, and sometimes with a new beginning."""
-    freedom, shift, pace = (
-        chance.choice([0, 0.5, 1, 2]),
-        int(chance.integers(-4, 5)) * (chance.random() < 0.7),
-        np.exp(chance.normal(0, 0.15)),
-    )
-    scale = sorted({note.pitch for note in melody})
-    melody = melody[int(chance.integers(len(melody) // 2)) if chance.random() < 0.25 else 0 :]
-    usual, varied = np.median(np.diff([note.time for note in melody])), [melody[0]]
-    for before, note in itertools.pairwise(melody):
-        between = [pitch for pitch in scale if min(before.pitch, note.pitch) < pitch < max(before.pitch, note.pitch)]
-        near = [pitch for pitch in scale if abs(pitch - note.pitch) <= 3]
-        if chance.random() < freedom * (0.15 if len(between) == 1 else 0.03):
-            varied.append(note._replace(pitch=int(chance.choice(between or near)), time=(before.time + note.time) / 2))
-        if chance.random() > freedom * (0.15 if note.time - before.time < 0.9 * usual else 0.03):
-            varied.append(note._replace(pitch=int(chance.choice(near))) if chance.random() < 0.06 * freedom else note)
-    ending = len(varied) if chance.random() < 0.75 else chance.integers(len(varied) // 2, len(varied) + 1)
-    return [_moved(note, shift, pace) for note in varied[: max(ending, 2)]]
+def member(training: Sequence[Example], seed: int) -> TorchMelody:
+    torch.manual_seed(seed)
+    net, chance = TorchMelody(SHAPE, DROPOUT), np.random.default_rng(seed)
+    for cues in (COUNTED_TIME, HEARD_BEAT):
+        training = [example.without(cues) if chance.random() < WITHHELD else example for example in training]
+    fitting.fit(net, training, EPOCHS, BATCH_NOTES, RATE, DECAY, seed, muon=True)
+    return net
 
 
-def _moved(note: VoiceNote, shift: int, pace: float) -> VoiceNote:
-    key = note.context.key
-    context = note.context._replace(key=key - key % 12 + (key + shift) % 12, chord=-1)
-    return note._replace(pitch=min(max(note.pitch + shift, 0), 127), time=note.time * pace, context=context)
-
-
-def style_of(system: System, melodies: Sequence[Melody]) -> Style:
-    return Style.of(system, line.ALPHABETS, list(map(line.tones, melodies)), STORED_ORDER, LEAST_COUNT)
-
-
-def _shard(job: tuple[int, list[Song], list[Melody]]) -> list[Example]:
-    """Even shards are heard as by the shipped listener, and odd ones as by one trained on a small corpus."""
-    number, own, others = job
-    chance = np.random.default_rng(number)
-    examples: list[Example] = []
-    for block in np.array_split(chance.permutation(len(own)), 4):
-        if number % 2:
-            known = [others[index][:80] for index in chance.permutation(len(others))[:150]]
-            recorder = Recorder(Style.of(SYSTEM, line.ALPHABETS, list(map(line.tones, known))), known)
-        elif not examples:
-            shipped = style_of(SYSTEM, others)
-        if not number % 2:
-            recorder = Recorder(shipped, [])
-        for song in (own[index] for index in block):
-            for melody in (*song.alone, *song.accompanied, *song.excerpts[1:]):
-                examples += recorder.record(melody)
-            for melody in song.excerpts[:1]:  # The tune memory must learn what a known tune sounds like.
-                twin = variation(melody, chance)
-                for version in (twin, melody)[:: chance.choice([1, -1])] if len(twin) > 2 else ():
-                    examples += recorder.record(version, learning=True)
-    return examples
-
-
-def examples(wanted: list[Song], known: list[Song]) -> list[Example]:
-    """Each song is new to the listener that hears it."""
-    jobs = []
-    for number in range(SHARDS):
-        own = wanted[number::SHARDS]
-        inside = set(map(id, own))
-        jobs.append((number, own, [melody for song in known if id(song) not in inside for melody in song.alone]))
-    return [example for shard in in_parallel(_shard, jobs, "Recording cues") for example in shard]
-
-
-def network(training: list[Example], validation: list[Example], openings: Sequence[Melody]) -> MelodyNet:
-    torch.manual_seed(0)
-    net = nets.TorchMelody(SHAPE, DROPOUT)
-    nets.fit(net, training, EPOCHS, BATCH_NOTES, RATE, DECAY, validation, muon=True)
-    return net.export(nets.opening_of(openings, np.full(128, 1 / 128), 0.03 * len(openings), 3.0), rows_of([]))
-
-
-def assembled(known: list[Song], net: MelodyNet) -> tuple[Card, Parts]:
+def assembled(known: Sequence[Song], members: Sequence[TorchMelody]) -> tuple[Card, Parts]:
     melodies = [melody for song in known for melody in song.alone]
+    opening = fitting.opening_of(melodies, np.full(128, 1 / 128), 0.03 * len(melodies), 3.0)
     card = Card(
-        about="A recurrent network that merges counting models with a memory for tunes",
-        corpus=f"{OPENSCORE}; {POP909}",
+        about="Recurrent networks that merge counting models with a memory for tunes",
+        corpus="; ".join([OPENSCORE, POP909, OPEN_HYMNAL, OPENEWLD, CEOL_RINCE, WEIMAR]),
         pieces=len(known),
-        notes=sum(map(len, melodies)),
+        notes=sum(len(song.alone[0]) for song in known),
         licence="MIT",
     )
     return card, {
-        "melody": style_of(SYSTEM, melodies),
-        "network": net,
-        "bass": style_of(BASS, [bass for song in known for bass in song.bass]),
+        "melody": melody_counts(known),
+        "network": together(members, opening, rows_of([])),
+        "bass": style_of(BASS, [Work(song.bass) for song in known], STORED_ORDER),
     }
 
 
 def default(data: Path) -> tuple[Card, Parts]:
-    known = songs(data, "train")
-    openings = [melody for song in known for melody in (*song.alone, *song.accompanied)]
-    return assembled(known, network(examples(known, known), examples(songs(data, "validation"), known), openings))
+    known = upbringing.songs(data, "train")
+    training = [example for _, example in examples(known)]
+    members = [member(training, seed) for seed in range(SHAPE.members)]
+    card, parts = assembled(known, members)
+    print(
+        fitting.report(members, first_hearings(upbringing.songs(data, "validation"), parts["melody"])), file=sys.stderr
+    )
+    return card, parts
