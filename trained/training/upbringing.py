@@ -120,7 +120,8 @@ def _versions(style: str, whole: Annotated, chance: Generator) -> Song:
 
 def _song(data: Path, style: str, path: Path) -> Song | None:
     whole = styles.read(data, style, path)
-    return whole and _versions(style, whole, np.random.default_rng(zlib.crc32(str(path.relative_to(data)).encode())))
+    chance = np.random.default_rng(zlib.crc32(str(path.relative_to(data)).encode()))
+    return _versions(style, whole, chance) if whole else None
 
 
 def songs(data: Path, split: Split) -> list[Song]:
