@@ -9,7 +9,7 @@ from listener.harmony import parallels, readings
 from listener.harmony.context import ComingBeat
 from listener.harmony.jordan import Jordan, Rereading, next_place
 from listener.harmony.readings import Heard, Verdict
-from listener.hearing.ear import EARLY_S
+from listener.hearing.ear import BEAT_DECIDED_AFTER_S, EARLY_S
 from listener.hearing.percepts import Attack, Pulse
 
 SURPRISING_DRE, STARTLING_DRE = 2.0, 3.0
@@ -17,8 +17,6 @@ SURPRISING_DRE, STARTLING_DRE = 2.0, 3.0
 BARS_AWAITED, MOST_BEATS_AWAITED = 2, 12
 STOPPED_BEATS = 2
 """After so many silent beats there may be no more, so the verdict does not wait."""
-LONGEST_BEAT = 4
-"""A beat that comes after so many times the usual wait is a fresh start, too late to explain a surprise."""
 ONSETS_A_BEAT = 64
 
 
@@ -26,6 +24,15 @@ class _Struck(NamedTuple):
     time: float
     notes: int
     top: int
+
+
+def _beats_awaited(surprise: Heard) -> int:
+    return min(BARS_AWAITED * surprise.pulse.beats_per_bar, MOST_BEATS_AWAITED)
+
+
+def _in_time(surprise: Heard, beat: float) -> bool:
+    """Whether a verdict on the beat at this time would come within the bars awaited, at the surprise's tempo."""
+    return beat + BEAT_DECIDED_AFTER_S <= surprise.pulse.time + _beats_awaited(surprise) * 60 / surprise.pulse.tempo
 
 
 class Hindsight:
@@ -72,6 +79,7 @@ class Hindsight:
         if self._recent:
             self._yield_to_hearing(self._recent[-1].pulse, heard.pulse)
         self._recent.append(heard)
+        self._awaited = [surprise for surprise in self._awaited if _in_time(surprise, heard.pulse.time)]
         if heard.harmony and all(heard.dre > dre for dre in (STARTLING_DRE, *(each.dre for each in self._awaited))):
             self._awaited.append(heard)
         beat = self._as_read(beat)
@@ -83,8 +91,6 @@ class Hindsight:
             self._keys = {}
         if (pulse.position, pulse.beats_per_bar) != next_place(last.position, last.beats_per_bar):
             self._place = None
-        if (pulse.time - last.time) * last.tempo / 60 > LONGEST_BEAT:
-            self._awaited = []
 
     def verdicts(self) -> list[Verdict]:
         """On each surprise whose two bars are up. The net goes on with the reading that won."""
@@ -110,5 +116,6 @@ class Hindsight:
         """The beats from the surprise on, once there are enough."""
         since = list(self._recent)[self._recent.index(surprise) :]
         stopped = not any(heard.harmony for heard in since[-STOPPED_BEATS:])
-        enough = len(since) >= min(BARS_AWAITED * surprise.pulse.beats_per_bar, MOST_BEATS_AWAITED)
-        return since if stopped or enough else []
+        latest = since[-1].pulse
+        last_chance = not _in_time(surprise, latest.time + 60 / latest.tempo)
+        return since if stopped or last_chance or len(since) >= _beats_awaited(surprise) else []
