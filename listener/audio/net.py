@@ -35,6 +35,11 @@ class Reading(NamedTuple):
     """Semitones from this pitch up to the note's own."""
     loudness: np.ndarray
     """Above the recent peak, in units of `LOUDNESS_UNIT_DB`."""
+    talk: float
+    """For all pitches: the logit of the chance that this is talk."""
+
+
+SAID_OF_A_PITCH = len(Reading._fields) - 1
 
 
 class TranscriberShape(msgspec.Struct, frozen=True):
@@ -49,7 +54,7 @@ class TranscriberShape(msgspec.Struct, frozen=True):
 
     @property
     def context(self) -> LstmShape:
-        return LstmShape(self.units + BANDS * CHANNELS, self.memory, 1, self.units)
+        return LstmShape(self.units + BANDS * CHANNELS, self.memory, 1, self.units + 1)
 
     @property
     def layout(self) -> dict[str, tuple[int, ...]]:
@@ -59,7 +64,7 @@ class TranscriberShape(msgspec.Struct, frozen=True):
             "register": (self.pitches, self.units),
             "blocks": (len(self.blocks), 3 * self.units + 1, self.units),
             "head": (self.units + 1, self.units),
-            "exit": (self.units + 1, len(Reading._fields)),
+            "exit": (self.units + 1, SAID_OF_A_PITCH),
         } | {f"context_{name}": size for name, size in self.context.layout.items()}
 
     @property
@@ -107,12 +112,11 @@ class Reader:
         hidden += weights["register"]
         for index, block in enumerate(weights["blocks"]):
             hidden += dense(self._places(index, np.maximum(hidden, 0)), block, False)
-        hidden += step(np.concatenate([hidden.max(0, keepdims=True), bands], 1), self._context)
-        onset, sounding, *measures = dense(
-            dense(np.maximum(hidden, 0), weights["head"], True), weights["exit"], False
-        ).T
+        (context,) = step(np.concatenate([hidden.max(0, keepdims=True), bands], 1), self._context)
+        head = dense(np.maximum(hidden + context[:-1], 0), weights["head"], True)
+        onset, sounding, detuning, loudness = dense(head, weights["exit"], False).T
         chances = _one_or_none if self._shape.one_at_a_time else scipy.special.expit
-        return Reading(chances(onset), chances(sounding), *measures)
+        return Reading(chances(onset), chances(sounding), detuning, loudness, float(context[-1]))
 
     def _places(self, block: int, now: np.ndarray) -> np.ndarray:
         """What the block reads for each pitch, side by side."""

@@ -39,16 +39,16 @@ def consonant(kind: str, start: float, end: float, formants: np.ndarray, chance:
     draw, locus = chance.uniform, np.array([260, chance.uniform(900, 2000), 2500])
     match kind:
         case "catch":
-            return [Phone(max(start, end - 0.07), draw(-30, -7), formants)]
+            return [Phone(max(start, end - 0.07), -log_uniform(chance, 5, 30), formants)]
         case "nasal":
-            return [Phone(start, draw(-9, 0), locus, draw(8, 25))]
+            return [Phone(start, draw(-9, 2), locus, draw(4, 24))]
         case "liquid":
-            return [Phone(start, draw(-10, -1), draw([280, 1000, 1700], [420, 1700, 2900]), draw(2, 14))]
+            return [Phone(start, draw(-9, 1), draw([280, 1000, 1700], [450, 1900, 2900]), draw(0, 13))]
         case "glide":
             return [Phone(start, draw(-10, -2), VOWELS[chance.choice([0, 8])], draw(0, 8))]
         case "voiced stop":
-            release = Phone(end - draw(0.008, 0.02), -15, locus, 5, draw(-25, -5), draw(0, 3))
-            return [Phone(start, draw(-50, -10), locus, 30), release]
+            release = Phone(end - draw(0.008, 0.02), draw(-15, -3), locus, 5, draw(-25, -5), draw(0, 3))
+            return [Phone(start, -log_uniform(chance, 3, 60), locus, draw(12, 30)), release]
         case "stop":
             release = Phone(start + (end - start) * draw(0.3, 0.7), MUTE, formants, 0, draw(-25, -8), draw(0, 3))
             return [Phone(start, MUTE, locus, 20), release]
@@ -88,10 +88,10 @@ def utter(phones: list[Phone], pitches: np.ndarray, levels_db: np.ndarray, chanc
     ticks, table = len(pitches), np.array([(*phone[:2], *phone.formants, *phone[3:]) for phone in phones])
     _, voiced, *formants, muffled, noise, band = tones.stepped(table[:, 0], table, ticks).T
     voiced = gaussian_filter1d(gain(voiced / 2), chance.uniform(0.004, 0.016) * TICKS) ** 2 * gain(levels_db)
-    moving = gaussian_filter1d(np.array(formants).T, chance.uniform(0.008, 0.028) * TICKS, axis=0)
+    moving = gaussian_filter1d(np.array(formants).T, chance.uniform(0.008, 0.035) * TICKS, axis=0)
     moving *= 1 + 0.025 * np.column_stack([wander(chance, ticks, 40) for _ in formants])
     frequencies = tones.partials(pitches + chance.normal(0, log_uniform(chance, 0.02, 0.2), ticks))
-    amplitudes = _spectrum(frequencies, moving, gaussian_filter1d(muffled, chance.uniform(1, 3.5)), chance)
+    amplitudes = _spectrum(frequencies, moving, gaussian_filter1d(muffled, chance.uniform(1, 5)), chance)
     amplitudes *= (voiced * gain(chance.normal(0, chance.uniform(0.1, 0.9), ticks))).astype(F)[:, None]
     roughness = (wander(chance, ticks, 30) - chance.uniform(1, 4)).clip(0, 0.6)
     hissing = (gain(noise + levels_db))[:, None] * np.maximum(1 - np.abs(band[:, None] - np.arange(4)), 0.05)

@@ -9,6 +9,14 @@ from trained.sounds.mouth import CONSONANTS, MUTE, USUAL_SHARES, Phone
 from trained.sounds.tones import STEP, TICKS
 
 
+OPENING_S = 0.011
+"""A vowel is heard to begin a little after the mouth starts to open."""
+
+
+REACHED = 72
+"""Singers scoop up to a note and sag off it, so its pitch is this percentile of its course, vibrato aside."""
+
+
 def _kinds(chance: Generator, notes: np.ndarray, humming: bool) -> list[str]:
     """The consonant before each note. Some singers keep to one or two, and a repeated pitch always needs one."""
     shares = USUAL_SHARES * (3 * np.isin(CONSONANTS, ["none", "catch", "aspirate"]) if humming else 1)
@@ -20,20 +28,20 @@ def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarr
     """A note begins with its vowel. Its end is brought forward to make room for the next consonant, whose length is
     returned.
     """
-    humming, detached, gliding = chance.random() < 0.15, chance.random() ** 3, chance.uniform(0, 0.6)
+    humming, detached, gliding = chance.random() < 0.15, chance.random() ** 3, chance.uniform(0, 0.7)
     kinds, formants = _kinds(chance, notes, humming), mouth.vowel(chance)
     leads = np.minimum(
-        chance.lognormal(np.log(chance.uniform(0.06, 0.12)), 0.35, len(notes)), 0.45 * np.diff(notes[:, 0], prepend=-1)
+        chance.lognormal(np.log(chance.uniform(0.06, 0.13)), 0.35, len(notes)), 0.45 * np.diff(notes[:, 0], prepend=-1)
     )
     leads *= np.array(kinds) != "none"
-    phones = [Phone(0, MUTE, formants)]
+    phones, opening = [Phone(0, MUTE, formants)], formants
     for note, kind, lead, following in zip(notes, kinds, leads, [*(notes[:, 0] - leads)[1:], 1e3], strict=True):
         start, end = note[0], min(note[1], following)
         note[1] = end = end - (chance.random() < detached) * chance.uniform(0.1, 0.45) * (end - start)
         if humming:
             formants = np.array([270, 1100, 2400])
-        elif kind != "none" and chance.random() < 0.75:
-            formants = mouth.vowel(chance)
+        elif kind != "none":
+            formants = opening = opening if chance.random() < 0.3 else mouth.vowel(chance)
         phones += [
             *mouth.consonant(kind, start - lead, start, formants, chance),
             Phone(start, 0, formants, 18 * humming),
@@ -51,7 +59,7 @@ def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarr
 
 
 def _sung_pitch(notes: np.ndarray, leads: np.ndarray, chance: Generator, ticks: int) -> np.ndarray:
-    """With glides, overshoots, scoops, falls at the ends of notes, vibrato and an unsteady hold."""
+    """With glides, overshoots, scoops, falls at the ends of notes and an unsteady hold."""
     count, times = len(notes), np.arange(ticks) / TICKS
     moves = notes[:, 0] - leads * chance.uniform(0.1, 1, count) + chance.normal(0, 0.012, count)
     moves[1:] = np.minimum(moves[1:], np.where(notes[1:, 0] - notes[:-1, 1] > 0.2, notes[1:, 0] - 0.15, np.inf))
@@ -63,14 +71,13 @@ def _sung_pitch(notes: np.ndarray, leads: np.ndarray, chance: Generator, ticks: 
     scoops[(leads == 0) & (notes[:, 0] - np.roll(notes[:, 1], 1) < 0.01)] *= 0.2
     settling = np.minimum(chance.lognormal(np.log(0.05), 0.55, count), 0.35 * (notes[:, 1] - notes[:, 0]))
     falls = chance.normal(-0.6, 0.8, count) * chance.uniform(0, 1.5) * (np.roll(leads, -1) > 0)
-    slopes = chance.normal(0, chance.uniform(0.05, 0.45), count)
+    slopes = chance.normal(0, chance.uniform(0.05, 0.6), count)
     bends = scoops[owner] * np.exp(-age.clip(0) / settling[owner]) + falls[owner] * np.exp(-left.clip(0) / 0.035)
     bends += slopes[owner] * (age.clip(0) / np.maximum(age + left, 0.2) - 0.5).clip(-0.5, 0.5)
-    pitches = tones.sprung(notes[owner, 2], chance.uniform(4.5, 11), chance.uniform(0.45, 0.95)) + gaussian_filter1d(
+    pitches = tones.sprung(notes[owner, 2], chance.uniform(3.5, 11), chance.uniform(0.45, 0.95)) + gaussian_filter1d(
         bends, 2.5
     )
-    pitches += tones.vibrato(chance, age, log_uniform(chance, 0.2, 1.1) if chance.random() < 0.4 else 0.06)
-    return pitches + log_uniform(chance, 0.04, 0.2) * (wander(chance, ticks, 14) + wander(chance, ticks, 60))
+    return pitches + log_uniform(chance, 0.04, 0.25) * (wander(chance, ticks, 14) + wander(chance, ticks, 60))
 
 
 def _swells(notes: np.ndarray, chance: Generator, ticks: int) -> np.ndarray:
@@ -78,18 +85,22 @@ def _swells(notes: np.ndarray, chance: Generator, ticks: int) -> np.ndarray:
     owner, count = tones.stepped(notes[:, 0] - 0.02, np.arange(len(notes)), ticks), len(notes)
     along = ((np.arange(ticks) / TICKS - notes[owner, 0]) / (notes[owner, 1] - notes[owner, 0])).clip(0, 1)
     levels = chance.normal(0, chance.uniform(1, 4), count)[owner] + chance.normal(-2, 4, count)[owner] * along**2
+    levels -= chance.exponential(chance.uniform(0, 4), count)[owner] * np.exp(-along / 0.2)
     levels += 2.5 * wander(chance, ticks, 300) + chance.uniform(0.3, 1.5) * wander(chance, ticks, 18)
     return gaussian_filter1d(levels, 5)
 
 
 def sing(chance: Generator, count: int) -> Take:
-    ticks, low = count // STEP, chance.uniform(40, 68)
-    notes = tones.tune(chance, ticks / TICKS - 0.1, low, low + chance.uniform(8, 17), 0.15)
+    ticks, low = count // STEP, chance.triangular(39, 50, 72)
+    notes = tones.tune(chance, ticks / TICKS - 0.1, low, low + chance.uniform(8, 17), chance.uniform(0.13, 0.26))
     notes[:, 2] += chance.normal(0, chance.uniform(0.03, 0.3), len(notes))
     phones, leads = _lyrics(notes, chance)
     pitches, levels_db = _sung_pitch(notes, leads, chance, ticks), _swells(notes, chance, ticks)
     spans = [slice(int(start * TICKS), int(end * TICKS) + 1) for start, end, _ in notes]
-    held = [(np.median(pitches[span][len(pitches[span]) // 8 :]), levels_db[span][:40].mean()) for span in spans]
+    held = [(np.percentile(pitches[span], REACHED), levels_db[span][:40].mean()) for span in spans]
+    age_s = np.arange(ticks) / TICKS - tones.stepped(notes[:, 0] - leads, notes[:, 0], ticks)
+    pitches += tones.vibrato(chance, age_s, log_uniform(chance, 0.2, 1.1) if chance.random() < 0.35 else 0.06)
+    notes[:, 0] += OPENING_S
     return Take(mouth.utter(phones, pitches, levels_db, chance), np.hstack([notes[:, :2], held]))
 
 
@@ -131,6 +142,6 @@ def talk(chance: Generator, count: int) -> Take:
         )
     times, *curves = np.array(points).T
     heights, levels_db = (gaussian_filter1d(np.interp(np.arange(ticks) / TICKS, times, curve), 4) for curve in curves)
-    pitches = chance.uniform(42, 62) + log_uniform(chance, 1, 4) * heights.clip(-2.5, 3)
+    pitches = chance.uniform(42, 63) + log_uniform(chance, 1, 4) * heights.clip(-2.5, 3)
     pitches += chance.uniform(0.05, 0.3) * wander(chance, ticks, 10)
     return unpitched(mouth.utter(phones, pitches, levels_db, chance))

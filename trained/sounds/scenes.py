@@ -1,5 +1,6 @@
 """Whole scenes as a microphone would hear them: music, talk and applause by turns, in a noisy room."""
 
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -7,12 +8,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from listener.audio.spectra import HOP, RATE
+from listener.audio.spectra import FRAME_S, HOP, RATE
 from trained.sounds import F, Take, gain, keyboard_music, noises, people, pianos, rms, room, soloists, unpitched
 
 Source = Callable[[Generator, int], Take]
 """Makes a take of this many samples."""
+NOISE = 0.06
+"""The share of turns that are neither music nor talk."""
 FADE = np.linspace(1, 0, 800, dtype=F)
+
+
+class Scene(NamedTuple):
+    samples: np.ndarray
+    notes: np.ndarray
+    """As in a `Take`."""
+    talking: np.ndarray
+    """By frame, 1 in a turn of talk."""
 
 
 class Stage(NamedTuple):
@@ -29,7 +40,7 @@ def piano(data: Path) -> Stage:
         keys = keyboard_music.passage(music, chance, count / RATE - 0.3)
         return pianos.play(instruments[chance.integers(len(instruments))], keys, chance, count)
 
-    return Stage(play, 9, 0.08)
+    return Stage(play, 9, 0.1)
 
 
 def solo(data: Path) -> Stage:
@@ -44,43 +55,55 @@ def solo(data: Path) -> Stage:
 
 
 def voice(data: Path) -> Stage:
-    return Stage(people.sing, 0, 0.25)
+    return Stage(people.sing, 0, 0.28)
 
 
 STAGES = {"piano": piano, "solo": solo, "voice": voice}
 
 
-def _turn(stage: Stage, chance: Generator, count: int) -> Take:
-    """At about unit level."""
-    draw = chance.random()
-    if draw < 0.06:
-        noise = (noises.applause, noises.applause, noises.knocks, noises.hiss, noises.hum)[chance.integers(5)]
-        return unpitched(noise(chance, count) * F(gain(chance.uniform(-25, 0))))
-    samples, notes = (people.talk if draw < 0.06 + stage.talk else stage.music)(chance, count)
-    level_db = chance.normal(0, 4) - 20 * np.log10(max(rms(samples), 1e-3))
+def _noise(chance: Generator, count: int) -> Take:
+    noise = (noises.applause, noises.applause, noises.knocks, noises.hiss, noises.hum)[chance.integers(5)]
+    return unpitched(noise(chance, count))
+
+
+def _talk(chance: Generator, count: int) -> Take:
+    """One person, or a few at once."""
+    voices = [people.talk(chance, count).samples for _ in range(chance.choice([1, 3], p=[0.88, 0.12]))]
+    return unpitched(np.sum(voices, 0))
+
+
+def _levelled(take: Take, level_db: float) -> Take:
+    samples, notes = take
+    gain_db = level_db - 20 * np.log10(max(rms(samples), 1e-3))
     samples[-len(FADE) :] *= FADE
-    notes[:, 1] = np.minimum(notes[:, 1], count / RATE)
-    return Take(samples * F(gain(level_db)), notes + np.array([0, 0, 0, level_db]))
+    notes[:, 1] = np.minimum(notes[:, 1], len(samples) / RATE)
+    return Take(samples * F(gain(gain_db)), notes + np.array([0, 0, 0, gain_db]))
 
 
 def _background(chance: Generator, count: int) -> np.ndarray:
-    sound = noises.hiss(chance, count) * F(gain(chance.triangular(-65, -40, -10)))
+    sound = noises.hiss(chance, count) * F(gain(chance.triangular(-75, -42, -10)))
     for noise, share, loudest_db in ((noises.hum, 0.25, -12), (noises.knocks, 0.25, -14), (noises.applause, 0.03, -15)):
         if chance.random() < share:
             sound += noise(chance, count) * F(gain(chance.uniform(-45, loudest_db)))
+    if chance.random() < 0.05:
+        sound += _levelled(_talk(chance, count), chance.uniform(-38, -18)).samples
     return sound
 
 
-def scene(stage: Stage, chance: Generator, frames: int) -> Take:
+def scene(stage: Stage, chance: Generator, frames: int) -> Scene:
     """One or two turns, after a silence that may be very short."""
     start = int(min(chance.exponential(15), frames / 4))
-    cuts = [start, *([int(frames * chance.uniform(0.4, 0.7))] if chance.random() < 0.5 else []), frames]
-    sound, notes = np.zeros(frames * HOP, F), []
-    for first, last in zip(HOP * np.array(cuts[:-1]), HOP * np.array(cuts[1:]), strict=True):
-        sound[first:last], played = _turn(stage, chance, last - first)
-        notes.append(played + np.array([first / RATE, first / RATE, 0, 0]))
+    cuts = [start, *([int(frames * chance.uniform(0.4, 0.7))] if chance.random() < 0.4 else []), frames]
+    sound, notes, talking = np.zeros(frames * HOP, F), [], np.zeros(frames, F)
+    for first, last in itertools.pairwise(cuts):
+        draw = chance.random()
+        source = _talk if draw < stage.talk else _noise if draw > 1 - NOISE else stage.music
+        level_db = chance.normal(0, 4) - chance.uniform(0, 25) * (source is _noise)
+        sound[first * HOP : last * HOP], played = _levelled(source(chance, (last - first) * HOP), level_db)
+        notes.append(played + first * FRAME_S * np.array([1, 1, 0, 0]))
+        talking[first:last] = source is _talk
     sound = room.heard(sound, chance, stage.wettest_db) + _background(chance, len(sound))
     if chance.random() < 0.08:
         sound = sound.clip(*np.abs(sound).max() * chance.uniform(0.3, 0.8) * np.array([-1, 1], F))
     level_db = chance.uniform(-55, -12)
-    return Take(sound * F(gain(level_db)), np.concatenate(notes) + np.array([0, 0, 0, level_db]))
+    return Scene(sound * F(gain(level_db)), np.concatenate(notes) + np.array([0, 0, 0, level_db]), talking)

@@ -18,6 +18,8 @@ RANGES = {
 }  # fmt: skip
 """General MIDI programs, and the pitches that each plays."""
 SHORTEST_S = 0.09
+EARLIEST_S, LATEST_S = 0.008, 0.05
+"""Bounds on where a note is heard to begin, before and after it is set going."""
 
 
 def instruments() -> list[Instrument]:
@@ -39,19 +41,28 @@ def _phrased(chance: Generator, count: int, low: float, high: float) -> tuple[np
     return np.column_stack([notes, levels_db]), slurred
 
 
+def _speaking_s(envelope: np.ndarray, rate: int) -> float:
+    """A note that swells is heard to begin when it has half of its early strength."""
+    early = envelope[: rate // 4]
+    return min(float(np.argmax(early > early.max() / 2)) / rate, LATEST_S)
+
+
 def play_sampled(instrument: Instrument, chance: Generator, count: int) -> Take:
     sampled, sound = np.array(list(instrument)), np.zeros(count, F)
     notes, slurred = _phrased(chance, count, sampled.min(), sampled.max())
     notes[:, 1] = np.minimum(notes[:, 1], notes[:, 0] + 1.4)
-    depth, release_s = chance.uniform(0, 0.35) * (chance.random() < 0.4), log_uniform(chance, 0.01, 0.06)
-    for (start, end, pitch, level_db), slur in zip(notes.tolist(), slurred, strict=True):
+    depth, release_s = chance.uniform(0, 0.35) * (chance.random() < 0.4), log_uniform(chance, 0.01, 0.1)
+    for index, (start, end, pitch, level_db) in enumerate(notes.tolist()):
         source = sampled[np.abs(sampled - pitch + chance.normal(0, 1.5)).argmin()]
+        sample = instrument[source][chance.integers(2)]
         stroke = Stroke(start, end, float(pitch - source), float(gain(level_db)), release_s, chance.normal(0.1, 0.6))
         stroke = stroke._replace(vibrato=depth, vibrato_hz=chance.uniform(4.5, 7))
-        if slur:
-            attack_s = chance.uniform(0.01, 0.05)
-            stroke = stroke._replace(start_s=start - attack_s / 3, skip_s=chance.uniform(0, 0.15), attack_s=attack_s)
-        soundfonts.play(sound, instrument[source][chance.integers(2)], stroke)
+        if slurred[index]:
+            stroke = stroke._replace(skip_s=chance.uniform(0, 0.15), attack_s=log_uniform(chance, 0.01, 0.08))
+            notes[index, 0] += min(stroke.attack_s / 4 + release_s / 3, LATEST_S) - EARLIEST_S
+        else:
+            notes[index, 0] += _speaking_s(np.abs(sample[: RATE // 4]), RATE) - EARLIEST_S
+        soundfonts.play(sound, sample, stroke)
     return Take(sound, notes)
 
 
@@ -59,8 +70,8 @@ def _envelope(notes: np.ndarray, slurred: np.ndarray, owner: np.ndarray, chance:
     """By tick. A tongued note grows from nothing, and a slurred one from a dip."""
     times, count = np.arange(len(owner)) / TICKS, len(notes)
     age, past = times - notes[owner, 0], times - notes[owner, 1]
-    attacks = log_uniform(chance, 0.01, 0.07) * chance.lognormal(0, 0.4, count)
-    rising = np.where(slurred[owner], 1, (age / attacks[owner] + 0.25).clip(0, 1) ** 1.5)
+    attacks = np.minimum(log_uniform(chance, 0.01, 0.13) * chance.lognormal(0, 0.4, count), notes[:, 1] - notes[:, 0])
+    rising = np.where(slurred[owner], 1, (age / attacks[owner] + 0.1).clip(0, 1) * (age > -0.005))
     dying = np.exp(-past.clip(0) / log_uniform(chance, 0.008, 0.05))
     dips = np.zeros(len(owner))
     dips[(notes[:, 0] * TICKS).astype(int) - 1] = chance.uniform(0, 1, count) * chance.uniform(0, 150) * slurred
@@ -74,11 +85,11 @@ def _timbre(frequencies: np.ndarray, owner: np.ndarray, envelope: np.ndarray, ch
     orders = np.arange(1, frequencies.shape[1] + 1, dtype=F)
     grid = np.geomspace(20, 8000, 600)
     body = colouring(chance, grid, 5) * gain(chance.uniform(0, 6) * wander(chance, len(grid), 5))
-    body /= 1 + (log_uniform(chance, 60, 450) / grid) ** 2
+    body /= 1 + (log_uniform(chance, 60, 500) / grid) ** chance.uniform(2, 3.5)
     places = (np.log(frequencies / 20) * F(599 / np.log(400))).astype(int).clip(0, 599)
     own_db = chance.normal(0, chance.uniform(1, 5), (owner.max() + 1, len(orders)))
     own_db -= (chance.random() < 0.25) * chance.uniform(10, 28) * (orders % 2 == 0) * (orders < 7)
-    slope = log_uniform(chance, 0.5, 2.8) + chance.uniform(0, 0.8) * (1 - envelope.clip(0, 1.5))
+    slope = log_uniform(chance, 0.5, 2.8) + chance.uniform(0, 1.6) * (1 - envelope.clip(0, 1.5))
     amplitudes = body.astype(F)[places] * gaussian_filter1d(gain(own_db.astype(F))[owner], 1.5, axis=0, truncate=2)
     amplitudes *= np.exp(-slope.astype(F)[:, None] * np.log(orders))
     return amplitudes * (envelope / np.linalg.norm(amplitudes, axis=1)).astype(F)[:, None]
@@ -93,9 +104,14 @@ def play_modelled(chance: Generator, count: int) -> Take:
     pitches = gaussian_filter1d(notes[owner, 2], log_uniform(chance, 0.3, 4))
     pitches += (chance.normal(-0.3, 0.6, len(notes)) * chance.random() ** 2)[owner] * np.exp(-age / 0.04)
     pitches += tones.vibrato(chance, age, chance.uniform(0.1, 0.55) if chance.random() < 0.5 else 0.02)
-    scratch = np.exp(-age / log_uniform(chance, 0.01, 0.05)) * chance.exponential(1, len(notes))[owner]
+    scratch_s, scratches = log_uniform(chance, 0.01, 0.06), chance.exponential(1, len(notes))
+    ending = np.exp(-np.abs(np.arange(ticks) / TICKS - notes[owner, 1]) / 0.015)
+    scratch = (np.exp(-age / scratch_s) + ending) * scratches[owner]
     pitches += 0.04 * wander(chance, ticks, 30) + chance.normal(size=ticks) * (0.015 + chance.uniform(0, 0.4) * scratch)
     frequencies = tones.partials(pitches)
     sound = tones.harmonics(frequencies, _timbre(frequencies, owner, envelope, chance), (0.2 * scratch).clip(0, 0.7))
     noise = (envelope * (1 + chance.uniform(0, 6) * scratch))[:, None] * gain(chance.normal([0, -4, -9, -14], 4))
+    for note, scratchy in zip(notes, scratches, strict=True):
+        own = envelope[int(note[0] * TICKS) : int(note[1] * TICKS) + 1]
+        note[0] += min(max(_speaking_s(own, TICKS), 0.4 * scratchy * scratch_s), LATEST_S) - EARLIEST_S
     return Take(sound + tones.breath(chance, noise * gain(chance.uniform(-55, -24))), notes)

@@ -15,7 +15,7 @@ TICKS = RATE // STEP
 """Pitch and spectrum are set this many times a second."""
 MOST_HARMONICS = 56
 NOISE_BANDS = ((300, 1800), (1200, 3500), (2500, 6000), (4500, 7800))
-INTERVALS = {0: 0.17, 1: 0.18, 2: 0.31, 3: 0.11, 4: 0.07, 5: 0.06, 6: 0.01, 7: 0.035, 8: 0.015, 9: 0.015, 12: 0.025}
+INTERVALS = {0: 0.22, 1: 0.17, 2: 0.27, 3: 0.11, 4: 0.07, 5: 0.06, 6: 0.01, 7: 0.035, 8: 0.015, 9: 0.015, 12: 0.025}
 
 
 def tune(chance: Generator, seconds: float, low: float, high: float, shortest_s: float) -> np.ndarray:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from listener.audio.net import LOUDNESS_UNIT_DB, Reading, TranscriberShape
-from listener.audio.spectra import FRAME_S, Spectra
-from trained.sounds import F, Take
+from listener.audio.net import LOUDNESS_UNIT_DB, SAID_OF_A_PITCH, TranscriberShape
+from listener.audio.spectra import FRAME_S, HOP, Spectra
+from trained.sounds import F
+from trained.sounds.scenes import Scene
 
-BLOCK = 64 * 320
+BLOCK = 64 * HOP
 """Samples that are analysed at once: few enough to stay in the processor's cache."""
 
 
@@ -16,6 +17,7 @@ class Example(NamedTuple):
     cues: np.ndarray
     answers: np.ndarray
     """By frame, pitch and field of `Reading`."""
+    talking: np.ndarray
 
 
 def _shares(shape: TranscriberShape, pitch: float) -> list[tuple[int, float]]:
@@ -26,15 +28,15 @@ def _shares(shape: TranscriberShape, pitch: float) -> list[tuple[int, float]]:
     return [(row, part) for row, part in rows if part and 0 <= row < shape.pitches]
 
 
-def example(take: Take, shape: TranscriberShape, onset_s: float) -> Example:
+def example(scene: Scene, shape: TranscriberShape, onset_s: float) -> Example:
     """An onset is a triangle that reaches `onset_s` to either side."""
     spectra = Spectra()
-    blocks = [spectra.take(take.samples[start : start + BLOCK]) for start in range(0, len(take.samples), BLOCK)]
+    blocks = [spectra.take(scene.samples[start : start + BLOCK]) for start in range(0, len(scene.samples), BLOCK)]
     cues, peaks_db = map(np.concatenate, zip(*blocks, strict=True))
     times = np.arange(1, len(cues) + 1) * FRAME_S - shape.lag_s
-    answers = np.zeros((len(cues), shape.pitches, len(Reading._fields)), F)
+    answers = np.zeros((len(cues), shape.pitches, SAID_OF_A_PITCH), F)
     onset, sounding, detuning, loudness = np.moveaxis(answers, -1, 0)
-    for start, end, pitch, level_db in take.notes[np.argsort(take.notes[:, 0])].tolist():
+    for start, end, pitch, level_db in scene.notes[np.argsort(scene.notes[:, 0])].tolist():
         early, first, late, last = np.searchsorted(times, [start - onset_s, start, start + onset_s, end])
         triangle, whole = 1 - np.abs(times[early:late] - start) / onset_s, slice(early, max(late, last))
         for row, share in _shares(shape, pitch):
@@ -42,4 +44,4 @@ def example(take: Take, shape: TranscriberShape, onset_s: float) -> Example:
             sounding[first:last, row] = share
             detuning[whole, row] = pitch - shape.lowest - row
             loudness[early:late, row] = (level_db - peaks_db[early:late]) / LOUDNESS_UNIT_DB
-    return Example(cues, answers)
+    return Example(cues, answers, scene.talking)

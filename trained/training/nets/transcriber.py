@@ -13,7 +13,7 @@ from trained.training.audio_examples import Example
 from trained.training.nets.recurrent import State, TorchNetwork, fast_arithmetic, matrix, optimise
 
 SCENES_AT_ONCE, STEP_FRAMES, SCENE_FRAMES = 8, 48, 768
-LOSS_WEIGHTS = (1.0, 0.15, 0.3, 0.3)
+LOSS_WEIGHTS = (1.0, 0.12, 0.4, 0.3, 0.25)
 """In the order of `Reading`."""
 
 Memory = tuple[list[Tensor], State]
@@ -54,7 +54,8 @@ class TorchTranscriber(nn.Module):
         picked = np.take(padded.numpy(), self.bins.numpy(), 1)
         return torch.from_numpy(picked).view(cues.dtype).view(*cues.shape[:2], self.shape.pitches, -1)
 
-    def forward(self, cues: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+    def forward(self, cues: Tensor, memory: Memory) -> tuple[Tensor, Tensor, Memory]:
+        """What is said of each pitch, and of talk."""
         layers, pasts = self.layers, []
         bands = (
             cues[:, :, -BANDS * BAND_BINS :]
@@ -70,8 +71,9 @@ class TorchTranscriber(nn.Module):
             hidden = hidden + self._block(index, read)
         strongest = functional.max_pool2d(hidden.permute(0, 3, 1, 2), (1, self.shape.pitches))[..., 0].transpose(1, 2)
         context, state = self.context(torch.cat([strongest, bands], -1), memory[1])
-        hidden = (hidden + context.to(hidden.dtype)[:, :, None]).relu()
-        return layers["exit"](layers["head"](hidden).relu()).float(), (pasts, tuple(part.detach() for part in state))
+        hidden = (hidden + context.to(hidden.dtype)[:, :, None, :-1]).relu()
+        said = layers["exit"](layers["head"](hidden).relu()).float()
+        return said, context[..., -1], (pasts, tuple(part.detach() for part in state))
 
     def export(self) -> TranscriberNet:
         weights = {name: matrix(layer) for name, layer in self.layers.items()}
@@ -83,34 +85,34 @@ class TorchTranscriber(nn.Module):
 
 def _cross_entropy(logits: Tensor, answers: Tensor, one_at_a_time: bool) -> Tensor:
     if one_at_a_time:
-        return functional.softplus(logits.logsumexp(-1)).sum() - (logits * answers).sum()
-    return functional.binary_cross_entropy_with_logits(logits, answers, reduction="sum")
+        return functional.softplus(logits.logsumexp(-1)) - (logits * answers).sum(-1)
+    return functional.binary_cross_entropy_with_logits(logits, answers, reduction="none").sum(-1)
 
 
-def losses(said: Tensor, answers: Tensor, one_at_a_time: bool) -> Tensor:
-    """A frame's mean, for each field of `Reading`."""
+def _losses(said: Tensor, talk: Tensor, answers: Tensor, talking: Tensor, one_at_a_time: bool) -> Tensor:
+    """A frame's mean, for each field of `Reading`. Notes are partly excused in talk, which has its own answer."""
     (onset, sounding, detuning, loudness), true = said.movedim(-1, 0).contiguous(), answers.movedim(-1, 0).contiguous()
     parts = [
-        _cross_entropy(onset, true[0], one_at_a_time),
-        _cross_entropy(sounding, true[1], one_at_a_time),
-        ((detuning - true[2]).abs() * (2 * true[0] + 0.2 * true[1])).sum(),
-        ((loudness - true[3]).abs() * true[0]).sum(),
+        _cross_entropy(onset, true[0], one_at_a_time) * (1 - 0.7 * talking),
+        _cross_entropy(sounding, true[1], one_at_a_time) * (1 - 0.7 * talking),
+        ((detuning - true[2]).abs() * (2 * true[0] + 0.2 * true[1])).sum(-1),
+        ((loudness - true[3]).abs() * true[0]).sum(-1),
+        functional.binary_cross_entropy_with_logits(talk, talking, reduction="none"),
     ]
-    return torch.stack(parts) / said.shape[:2].numel()
+    return torch.stack(parts).mean((1, 2))
 
 
 def _steps(net: TorchTranscriber, draw: Callable[[], Example]) -> Iterator[Tensor]:
-    """Scenes are heard a second at a time. The LSTM mostly keeps its state into the next, as on a long evening."""
+    """Scenes are heard a second at a time. The LSTM often keeps its state into the next, as on a long evening."""
     state, chance = None, np.random.default_rng(0)
     while True:
-        cues, answers = (
-            torch.from_numpy(np.stack(part)) for part in zip(*(draw() for _ in range(SCENES_AT_ONCE)), strict=True)
-        )
+        scenes = zip(*(draw() for _ in range(SCENES_AT_ONCE)), strict=True)
+        seconds = (torch.from_numpy(np.stack(part)).split(STEP_FRAMES, 1) for part in scenes)
         memory = net.at_rest(SCENES_AT_ONCE)[0], state if chance.random() < 0.5 else None
-        for heard, true in zip(cues.split(STEP_FRAMES, 1), answers.split(STEP_FRAMES, 1), strict=True):
+        for cues, answers, talking in zip(*seconds, strict=True):
             with fast_arithmetic():
-                said, memory = net(heard.bfloat16() if torch.is_autocast_enabled("cpu") else heard, memory)
-            yield losses(said, true, net.shape.one_at_a_time)
+                said, talk, memory = net(cues.bfloat16() if torch.is_autocast_enabled("cpu") else cues, memory)
+            yield _losses(said, talk, answers, talking, net.shape.one_at_a_time)
         state = memory[1]
 
 
@@ -126,6 +128,6 @@ def train(net: TorchTranscriber, draw: Callable[[], Example], steps: int) -> Non
     def check() -> str:
         means = torch.stack(recent).mean(0)
         recent.clear()
-        return "onset {:.4f}, sounding {:.4f}, detuning {:.4f}, loudness {:.4f}".format(*means)
+        return "onset {:.4f}, sounding {:.4f}, detuning {:.4f}, loudness {:.4f}, talk {:.4f}".format(*means)
 
     optimise(net, totals(), steps, 6e-3, 0.03, check, muon=True)
