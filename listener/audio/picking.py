@@ -38,6 +38,8 @@ class Picking(NamedTuple):
     slope: float
     bias: float
     """A peak's logit, times `slope` and plus `bias`, is the logit of its confidence."""
+    talk: float
+    """Where the logit of talk is higher than this, there are no notes."""
     soonest_s: float
     """The least time between two notes of one pitch, or between any two of a single line."""
     tuning_notes: float
@@ -72,7 +74,7 @@ class NotePicker:
         self._frames.append(self._merged(reading, peak_db))
         time, self._count = self._count * FRAME_S - self._shape.lag_s, self._count + 1
         found = self._releases(time)
-        for row, shift in self._peaks():
+        for row, shift in self._peaks() if reading.talk < self._picking.talk else ():
             found += self._begin(row, max(time + shift * FRAME_S, 0.0))
         return sorted(found, key=lambda detection: (detection.time, detection.velocity > 0, detection.pitch))
 

@@ -8,7 +8,6 @@ from trained.sounds import Take, log_uniform, mouth, tones, unpitched, wander
 from trained.sounds.mouth import CONSONANTS, MUTE, USUAL_SHARES, Phone
 from trained.sounds.tones import STEP, TICKS
 
-
 OPENING_S = 0.011
 """A vowel is heard to begin a little after the mouth starts to open."""
 

@@ -27,7 +27,7 @@ def _ring(amplitudes: np.ndarray, turns: np.ndarray, count: int) -> np.ndarray:
     return sound
 
 
-def _modelled(chance: Generator) -> Instrument:
+def modelled(chance: Generator) -> Instrument:
     """Stiff strings in slightly mistuned pairs, of which one dies fast and one slowly."""
     stiffness, strike, sustain = (
         log_uniform(chance, 0.6, 2.5),
@@ -63,7 +63,7 @@ def _modelled(chance: Generator) -> Instrument:
 def pianos(chance: Generator) -> list[Instrument]:
     """The sampled ones are listed several times, so that they are drawn as often as the modelled ones."""
     sampled = soundfonts.sampled({GRAND: range(21, 109, 2), BRIGHT: range(22, 109, 4)}, VELOCITIES, RING_S)
-    return 5 * sampled[::2] + 2 * sampled[1::2] + [_modelled(chance) for _ in range(MODELLED)]
+    return 5 * sampled[::2] + 2 * sampled[1::2] + [modelled(chance) for _ in range(MODELLED)]
 
 
 def _tuned(chance: Generator) -> np.ndarray:
@@ -80,8 +80,8 @@ def _tuned(chance: Generator) -> np.ndarray:
 
 def _action(chance: Generator, count: int, notes: np.ndarray) -> np.ndarray:
     """The thuds of hammers and dampers."""
-    sound, level_db = np.zeros(count, F), chance.uniform(-22, 3)
-    for pitch_hz, decay_s, column, less_db in ((130, 0.04, 0, 0), (700, 0.015, 0, 3), (250, 0.02, 1, 14)):
+    sound, level_db = np.zeros(count, F), chance.uniform(-20, 7)
+    for pitch_hz, decay_s, column, less_db in ((120, 0.055, 0, 0), (700, 0.015, 0, 3), (250, 0.02, 1, 14)):
         thud = noises.burst(chance, pitch_hz * log_uniform(chance, 0.6, 1.8), decay_s * log_uniform(chance, 0.5, 2))
         levels_db = notes[:, 3] + chance.normal(level_db - less_db, 3, len(notes))
         noises.scatter(sound, thud, notes[:, column] + chance.normal(0, 0.002, len(notes)), levels_db)
