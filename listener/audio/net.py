@@ -22,7 +22,6 @@ AROUND = 5
 OFFSETS = np.rint(12 * BINS_PER_SEMITONE * np.log2(HARMONICS)).astype(int) - AROUND // 2
 BANDS, BAND_BINS = 24, 9
 """The top six octaves in coarse bands, which show consonants, hammers and changes of vowel."""
-LOUDNESS_UNIT_DB = 20
 
 
 class Reading(NamedTuple):
@@ -33,8 +32,6 @@ class Reading(NamedTuple):
     sounding: np.ndarray
     detuning: np.ndarray
     """Semitones from this pitch up to the note's own."""
-    loudness: np.ndarray
-    """Above the recent peak, in units of `LOUDNESS_UNIT_DB`."""
     talk: float
     """For all pitches: the logit of the chance that this is talk."""
 
@@ -114,9 +111,9 @@ class Reader:
             hidden += dense(self._places(index, np.maximum(hidden, 0)), block, False)
         (context,) = step(np.concatenate([hidden.max(0, keepdims=True), bands], 1), self._context)
         head = dense(np.maximum(hidden + context[:-1], 0), weights["head"], True)
-        onset, sounding, detuning, loudness = dense(head, weights["exit"], False).T
+        onset, sounding, detuning = dense(head, weights["exit"], False).T
         chances = _one_or_none if self._shape.one_at_a_time else scipy.special.expit
-        return Reading(chances(onset), chances(sounding), detuning, loudness, float(context[-1]))
+        return Reading(chances(onset), chances(sounding), detuning, float(context[-1]))
 
     def _places(self, block: int, now: np.ndarray) -> np.ndarray:
         """What the block reads for each pitch, side by side."""

@@ -6,13 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from listener.audio.net import LOUDNESS_UNIT_DB, Reading, TranscriberShape
+from listener.audio.net import Reading, TranscriberShape
 from listener.audio.performer import Dynamics, Tuning
-from listener.audio.spectra import FRAME_S
+from listener.audio.spectra import FRAME_S, level_db
 
 SAME_NOTE = 0.7
 """Neighbouring pitches whose measurements are this close, in semitones, are hearing one note."""
 SILENT, SHORTEST_S = 0.3, 0.06
+FILLING_S = 0.07
+"""A note's loudness is read from the spectra that end over this long after it began."""
 LOOK_AHEAD_S = 1.5 * FRAME_S
 """A peak is known a frame later, and may lie half a frame early."""
 
@@ -51,7 +53,6 @@ class _Frame(NamedTuple):
     onset: np.ndarray
     sounding: np.ndarray
     measured: np.ndarray
-    level_db: np.ndarray
 
 
 class _Held(NamedTuple):
@@ -64,29 +65,29 @@ class NotePicker:
         self._shape, self._picking = shape, picking
         self._pitches = shape.lowest + np.arange(shape.pitches)
         self._neighbours = np.add.outer([-1, 0, 1], np.arange(shape.pitches)) % shape.pitches
-        self._frames = deque([_Frame(*np.zeros((4, shape.pitches)))] * 3, 3)
+        self._frames = deque([_Frame(*np.zeros((3, shape.pitches)))] * 3, 3)
+        self._spectra: deque[np.ndarray] = deque(maxlen=round((shape.lag_s - FILLING_S) / FRAME_S))
         self._count = 0
         self._held: dict[int, _Held] = {}
         self._tuning, self._dynamics = Tuning(picking.tuning_notes), Dynamics()
 
-    def take(self, reading: Reading, peak_db: float) -> list[Detection]:
+    def take(self, reading: Reading, spectrum: np.ndarray) -> list[Detection]:
         """What happened in the frame before this one, in time order."""
-        self._frames.append(self._merged(reading, peak_db))
+        self._frames.append(self._merged(reading))
+        self._spectra.append(spectrum)
         time, self._count = self._count * FRAME_S - self._shape.lag_s, self._count + 1
         found = self._releases(time)
         for row, shift in self._peaks() if reading.talk < self._picking.talk else ():
             found += self._begin(row, max(time + shift * FRAME_S, 0.0))
         return sorted(found, key=lambda detection: (detection.time, detection.velocity > 0, detection.pitch))
 
-    def _merged(self, reading: Reading, peak_db: float) -> _Frame:
+    def _merged(self, reading: Reading) -> _Frame:
         measured = (self._pitches + reading.detuning)[self._neighbours]
         agree = np.abs(measured - measured[1]) < SAME_NOTE
         shares = reading.onset[self._neighbours] * agree + 1e-9
         onset = shares.sum(0)
         sounding = (reading.sounding[self._neighbours] * (agree | self._shape.one_at_a_time)).sum(0)
-        return _Frame(
-            onset, sounding, (shares * measured).sum(0) / onset, peak_db + LOUDNESS_UNIT_DB * reading.loudness
-        )
+        return _Frame(onset, sounding, (shares * measured).sum(0) / onset)
 
     def _peaks(self) -> list[tuple[int, float]]:
         """Each peak's row, strongest first, and where a parabola puts it, in frames from the middle one."""
@@ -110,7 +111,7 @@ class NotePicker:
         confidence = float(
             scipy.special.expit(picking.slope * scipy.special.logit(min(frame.onset[row], 0.99)) + picking.bias)
         )
-        velocity = self._dynamics.velocity(float(frame.level_db[row]))
+        velocity = self._dynamics.velocity(max(level_db(spectrum, measured) for spectrum in self._spectra))
         found = [self._release(held, time) for held in replaced]
         self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)
         return [*found, self._held[pitch].note]

@@ -37,6 +37,13 @@ def _magnitudes(frames: np.ndarray) -> np.ndarray:
     return np.sqrt(triangles @ power.T).T
 
 
+def level_db(spectrum: np.ndarray, pitch: float) -> float:
+    """Of a note's first harmonics in a long spectrum."""
+    centres = np.rint((pitch - LOWEST_PITCH + 12 * np.log2(np.arange(1, 9))) * BINS_PER_SEMITONE).astype(int)
+    peaks = spectrum.take(centres[centres < BINS, None] + [-1, 0, 1], mode="clip").max(1)
+    return float(10 * np.log10(peaks @ peaks + 1e-18))
+
+
 class Spectra:
     """Follows one stream of sound."""
 
@@ -46,7 +53,7 @@ class Spectra:
         self._peak_db = float(QUIETEST_DB)
 
     def take(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each whole hop: its cues, by bin and channel, and the peak in decibels that they are read against."""
+        """For each whole hop: its cues, by bin and channel, and its long spectrum."""
         sound = np.concatenate([self._samples, samples], dtype=F)
         frames = np.lib.stride_tricks.sliding_window_view(sound, LONG)[::HOP]
         now = np.stack([_magnitudes(frames), _magnitudes(frames[:, -SHORT:])], -1)
@@ -55,7 +62,7 @@ class Spectra:
         peaks_db = self._follow_peak(now[..., 1].max(1))
         scale = (10 ** ((RANGE_DB - peaks_db) / 20)).astype(F)[:, None, None]
         levels = np.log(1 + now * scale)
-        return np.concatenate([levels / 4, (levels - np.log(1 + known[:-2] * scale)) / 2], -1), peaks_db
+        return np.concatenate([levels / 4, (levels - np.log(1 + known[:-2] * scale)) / 2], -1), now[..., 0]
 
     def _follow_peak(self, magnitudes: np.ndarray) -> np.ndarray:
         levels_db = np.maximum(20 * np.log10(magnitudes + 1e-9), QUIETEST_DB)

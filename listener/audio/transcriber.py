@@ -12,8 +12,8 @@ from listener.errors import InputError
 __all__ = ["INSTRUMENTS", "RATE", "Detection", "Transcriber"]
 
 PICKING = {
-    "piano": Picking(threshold=0.38, slope=1.0, bias=0.0, talk=-2.5, soonest_s=0.05, tuning_notes=200),
-    "solo": Picking(threshold=0.3, slope=1.0, bias=0.0, talk=-2.0, soonest_s=0.06, tuning_notes=30),
+    "piano": Picking(threshold=0.38, slope=1.0, bias=0.0, talk=-1.0, soonest_s=0.05, tuning_notes=200),
+    "solo": Picking(threshold=0.3, slope=1.0, bias=0.0, talk=-1.0, soonest_s=0.06, tuning_notes=30),
     "voice": Picking(threshold=0.3, slope=1.0, bias=0.0, talk=0.5, soonest_s=0.1, tuning_notes=12),
 }
 INSTRUMENTS = tuple(PICKING)
@@ -47,6 +47,6 @@ class Transcriber:
         whole = len(sound) - len(sound) % HOP
         self._waiting, found = sound[whole:].copy(), []
         for hop in sound[:whole].reshape(-1, HOP):
-            (cues,), (peak_db,) = self._spectra.take(hop)
-            found += self._picker.take(self._reader.read(cues), peak_db)
+            (cues,), (spectrum,) = self._spectra.take(hop)
+            found += self._picker.take(self._reader.read(cues), spectrum)
         return found

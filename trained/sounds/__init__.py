@@ -12,11 +12,11 @@ F = np.float32
 class Take(NamedTuple):
     samples: np.ndarray
     notes: np.ndarray
-    """Rows of onset and offset in seconds, fractional pitch, and level in decibels."""
+    """Rows of onset and offset in seconds, and fractional pitch."""
 
 
 def unpitched(samples: np.ndarray) -> Take:
-    return Take(samples, np.zeros((0, 4)))
+    return Take(samples, np.zeros((0, 3)))
 
 
 def gain(decibels: np.ndarray | float) -> np.ndarray:

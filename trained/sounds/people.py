@@ -95,12 +95,13 @@ def sing(chance: Generator, count: int) -> Take:
     notes[:, 2] += chance.normal(0, chance.uniform(0.03, 0.3), len(notes))
     phones, leads = _lyrics(notes, chance)
     pitches, levels_db = _sung_pitch(notes, leads, chance, ticks), _swells(notes, chance, ticks)
-    spans = [slice(int(start * TICKS), int(end * TICKS) + 1) for start, end, _ in notes]
-    held = [(np.percentile(pitches[span], REACHED), levels_db[span][:40].mean()) for span in spans]
+    notes[:, 2] = [
+        np.percentile(pitches[int(start * TICKS) : int(end * TICKS) + 1], REACHED) for start, end, _ in notes
+    ]
     age_s = np.arange(ticks) / TICKS - tones.stepped(notes[:, 0] - leads, notes[:, 0], ticks)
     pitches += tones.vibrato(chance, age_s, log_uniform(chance, 0.2, 1.1) if chance.random() < 0.35 else 0.06)
     notes[:, 0] += OPENING_S
-    return Take(mouth.utter(phones, pitches, levels_db, chance), np.hstack([notes[:, :2], held]))
+    return Take(mouth.utter(phones, pitches, levels_db, chance), notes)
 
 
 def _sentence(time: float, pace_s: float, chance: Generator) -> tuple[list[Phone], list[tuple[float, float, float]]]:

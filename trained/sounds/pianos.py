@@ -28,9 +28,12 @@ def _ring(amplitudes: np.ndarray, turns: np.ndarray, count: int) -> np.ndarray:
 
 
 def modelled(chance: Generator) -> Instrument:
-    """Stiff strings in slightly mistuned pairs, of which one dies fast and one slowly."""
+    """Stiff strings in slightly mistuned pairs, of which one dies fast and one slowly.
+
+    Some have no stiffness, like an electronic keyboard.
+    """
     stiffness, strike, sustain = (
-        log_uniform(chance, 0.6, 2.5),
+        log_uniform(chance, 0.6, 2.5) * (chance.random() < 0.8),
         chance.uniform(0.09, 0.15),
         log_uniform(chance, 0.6, 1.8),
     )
@@ -69,7 +72,7 @@ def pianos(chance: Generator) -> list[Instrument]:
 def _tuned(chance: Generator) -> np.ndarray:
     """Each key's pitch."""
     keys = np.arange(128)
-    offset = chance.uniform(-0.5, 0.5) if chance.random() < 0.2 else chance.normal(0, 0.07)
+    offset = chance.uniform(-0.5, 0.5) if chance.random() < 0.4 else chance.normal(0, 0.07)
     return (
         keys
         + offset
@@ -80,7 +83,7 @@ def _tuned(chance: Generator) -> np.ndarray:
 
 def _action(chance: Generator, count: int, notes: np.ndarray) -> np.ndarray:
     """The thuds of hammers and dampers."""
-    sound, level_db = np.zeros(count, F), chance.uniform(-20, 7)
+    sound, level_db = np.zeros(count, F), chance.triangular(-45, -2, 8)
     for pitch_hz, decay_s, column, less_db in ((120, 0.055, 0, 0), (700, 0.015, 0, 3), (250, 0.02, 1, 14)):
         thud = noises.burst(chance, pitch_hz * log_uniform(chance, 0.6, 1.8), decay_s * log_uniform(chance, 0.5, 2))
         levels_db = notes[:, 3] + chance.normal(level_db - less_db, 3, len(notes))
@@ -96,16 +99,18 @@ def play(piano: Instrument, keys: np.ndarray, chance: Generator, count: int) -> 
     # An echo of each string from the soundboard gives every key a spectrum of its own.
     echo_s, echo = chance.uniform(0.0002, 0.006, 128), chance.uniform(-0.8, 0.8, 128)
     release_s, fading, curve = log_uniform(chance, 0.025, 0.14), chance.uniform(-0.3, 1), chance.uniform(28, 44)
-    notes = keys.copy()
+    notes, attack_s = keys.copy(), 0.001 + 0.014 * chance.random() ** 3
     notes[:, 2], notes[:, 3] = pitches[keys[:, 2].astype(int)], curve * np.log10(keys[:, 3] / 70)
     for (start, end, pitch, level_db), (key, velocity) in zip(notes.tolist(), keys[:, 2:].astype(int), strict=True):
         source = sampled[np.abs(sampled - borrowed[key]).argmin()]
         layer = int(np.clip((velocity + chance.normal(0, 10)) / 120, 0, 0.99) * len(piano[source]))
         damping_s = 0.4 if key >= UNDAMPED else release_s * 2 ** ((60 - key) / 36)
-        stroke = Stroke(start, end, float(pitch - source), float(gain(level_db + voicing_db[key])), damping_s, fading)
+        stroke = Stroke(
+            start, end, float(pitch - source), float(gain(level_db + voicing_db[key])), damping_s, fading, 0.0, attack_s
+        )
         soundfonts.play(sound, piano[source][layer], stroke)
         soundfonts.play(
             sound, piano[source][layer], stroke._replace(start_s=start + echo_s[key], gain=stroke.gain * echo[key])
         )
     notes[:, 1] = np.minimum(notes[:, 1], notes[:, 0] + RING_S - 0.3)
-    return Take(sound + _action(chance, count, notes), notes)
+    return Take(sound + _action(chance, count, notes), notes[:, :3])

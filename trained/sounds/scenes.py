@@ -77,7 +77,7 @@ def _levelled(take: Take, level_db: float) -> Take:
     gain_db = level_db - 20 * np.log10(max(rms(samples), 1e-3))
     samples[-len(FADE) :] *= FADE
     notes[:, 1] = np.minimum(notes[:, 1], len(samples) / RATE)
-    return Take(samples * F(gain(gain_db)), notes + np.array([0, 0, 0, gain_db]))
+    return Take(samples * F(gain(gain_db)), notes)
 
 
 def _background(chance: Generator, count: int) -> np.ndarray:
@@ -100,10 +100,9 @@ def scene(stage: Stage, chance: Generator, frames: int) -> Scene:
         source = _talk if draw < stage.talk else _noise if draw > 1 - NOISE else stage.music
         level_db = chance.normal(0, 4) - chance.uniform(0, 25) * (source is _noise)
         sound[first * HOP : last * HOP], played = _levelled(source(chance, (last - first) * HOP), level_db)
-        notes.append(played + first * FRAME_S * np.array([1, 1, 0, 0]))
+        notes.append(played + first * FRAME_S * np.array([1, 1, 0]))
         talking[first:last] = source is _talk
     sound = room.heard(sound, chance, stage.wettest_db) + _background(chance, len(sound))
     if chance.random() < 0.08:
         sound = sound.clip(*np.abs(sound).max() * chance.uniform(0.3, 0.8) * np.array([-1, 1], F))
-    level_db = chance.uniform(-55, -12)
-    return Scene(sound * F(gain(level_db)), np.concatenate(notes) + np.array([0, 0, 0, level_db]), talking)
+    return Scene(sound * F(gain(chance.uniform(-55, -12))), np.concatenate(notes), talking)

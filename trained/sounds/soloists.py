@@ -63,7 +63,7 @@ def play_sampled(instrument: Instrument, chance: Generator, count: int) -> Take:
         else:
             notes[index, 0] += _speaking_s(np.abs(sample[: RATE // 4]), RATE) - EARLIEST_S
         soundfonts.play(sound, sample, stroke)
-    return Take(sound, notes)
+    return Take(sound, notes[:, :3])
 
 
 def _envelope(notes: np.ndarray, slurred: np.ndarray, owner: np.ndarray, chance: Generator) -> np.ndarray:
@@ -114,4 +114,4 @@ def play_modelled(chance: Generator, count: int) -> Take:
     for note, scratchy in zip(notes, scratches, strict=True):
         own = envelope[int(note[0] * TICKS) : int(note[1] * TICKS) + 1]
         note[0] += min(max(_speaking_s(own, TICKS), 0.4 * scratchy * scratch_s), LATEST_S) - EARLIEST_S
-    return Take(sound + tones.breath(chance, noise * gain(chance.uniform(-55, -24))), notes)
+    return Take(sound + tones.breath(chance, noise * gain(chance.uniform(-55, -24))), notes[:, :3])

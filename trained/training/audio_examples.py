@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from listener.audio.net import LOUDNESS_UNIT_DB, SAID_OF_A_PITCH, TranscriberShape
+from listener.audio.net import SAID_OF_A_PITCH, TranscriberShape
 from listener.audio.spectra import FRAME_S, HOP, Spectra
 from trained.sounds import F
 from trained.sounds.scenes import Scene
@@ -31,17 +31,18 @@ def _shares(shape: TranscriberShape, pitch: float) -> list[tuple[int, float]]:
 def example(scene: Scene, shape: TranscriberShape, onset_s: float) -> Example:
     """An onset is a triangle that reaches `onset_s` to either side."""
     spectra = Spectra()
-    blocks = [spectra.take(scene.samples[start : start + BLOCK]) for start in range(0, len(scene.samples), BLOCK)]
-    cues, peaks_db = map(np.concatenate, zip(*blocks, strict=True))
+    cues = np.concatenate(
+        [spectra.take(scene.samples[at : at + BLOCK])[0] for at in range(0, len(scene.samples), BLOCK)]
+    )
     times = np.arange(1, len(cues) + 1) * FRAME_S - shape.lag_s
     answers = np.zeros((len(cues), shape.pitches, SAID_OF_A_PITCH), F)
-    onset, sounding, detuning, loudness = np.moveaxis(answers, -1, 0)
-    for start, end, pitch, level_db in scene.notes[np.argsort(scene.notes[:, 0])].tolist():
+    onset, sounding, detuning = np.moveaxis(answers, -1, 0)
+    for start, end, pitch in scene.notes[np.argsort(scene.notes[:, 0])].tolist():
         early, first, late, last = np.searchsorted(times, [start - onset_s, start, start + onset_s, end])
         triangle, whole = 1 - np.abs(times[early:late] - start) / onset_s, slice(early, max(late, last))
         for row, share in _shares(shape, pitch):
             onset[early:late, row] = np.maximum(onset[early:late, row], share * triangle)
             sounding[first:last, row] = share
             detuning[whole, row] = pitch - shape.lowest - row
-            loudness[early:late, row] = (level_db - peaks_db[early:late]) / LOUDNESS_UNIT_DB
+
     return Example(cues, answers, scene.talking)

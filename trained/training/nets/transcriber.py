@@ -13,8 +13,8 @@ from trained.training.audio_examples import Example
 from trained.training.nets.recurrent import State, TorchNetwork, fast_arithmetic, matrix, optimise
 
 SCENES_AT_ONCE, STEP_FRAMES, SCENE_FRAMES = 8, 48, 768
-LOSS_WEIGHTS = (1.0, 0.12, 0.4, 0.3, 0.25)
-"""In the order of `Reading`."""
+LINE_WEIGHTS, CHORD_WEIGHTS = (1.0, 0.12, 0.4, 0.25), (1.0, 0.1, 1.5, 0.5)
+"""Of the losses, in the order of `Reading`: for one note at a time, and for many."""
 
 Memory = tuple[list[Tensor], State]
 """What each block has lately read, and the LSTM's state."""
@@ -33,7 +33,7 @@ class TorchTranscriber(nn.Module):
             nn.Parameter(torch.zeros(shape.pitches * shape.units)),
             TorchNetwork(shape.context),
         )
-        self.layers["exit"].bias.data = torch.tensor([-6.0, -4, 0, 0])
+        self.layers["exit"].bias.data = torch.tensor([-6.0, -4, 0])
 
     def at_rest(self, streams: int) -> Memory:
         return [
@@ -91,12 +91,11 @@ def _cross_entropy(logits: Tensor, answers: Tensor, one_at_a_time: bool) -> Tens
 
 def _losses(said: Tensor, talk: Tensor, answers: Tensor, talking: Tensor, one_at_a_time: bool) -> Tensor:
     """A frame's mean, for each field of `Reading`. Notes are partly excused in talk, which has its own answer."""
-    (onset, sounding, detuning, loudness), true = said.movedim(-1, 0).contiguous(), answers.movedim(-1, 0).contiguous()
+    (onset, sounding, detuning), true = said.movedim(-1, 0).contiguous(), answers.movedim(-1, 0).contiguous()
     parts = [
         _cross_entropy(onset, true[0], one_at_a_time) * (1 - 0.7 * talking),
         _cross_entropy(sounding, true[1], one_at_a_time) * (1 - 0.7 * talking),
         ((detuning - true[2]).abs() * (2 * true[0] + 0.2 * true[1])).sum(-1),
-        ((loudness - true[3]).abs() * true[0]).sum(-1),
         functional.binary_cross_entropy_with_logits(talk, talking, reduction="none"),
     ]
     return torch.stack(parts).mean((1, 2))
@@ -123,11 +122,11 @@ def train(net: TorchTranscriber, draw: Callable[[], Example], steps: int) -> Non
     def totals() -> Iterator[Tensor]:
         for parts in _steps(net, draw):
             recent.append(parts.detach())
-            yield parts @ torch.tensor(LOSS_WEIGHTS)
+            yield parts @ torch.tensor(LINE_WEIGHTS if net.shape.one_at_a_time else CHORD_WEIGHTS)
 
     def check() -> str:
         means = torch.stack(recent).mean(0)
         recent.clear()
-        return "onset {:.4f}, sounding {:.4f}, detuning {:.4f}, loudness {:.4f}, talk {:.4f}".format(*means)
+        return "onset {:.4f}, sounding {:.4f}, detuning {:.4f}, talk {:.4f}".format(*means)
 
     optimise(net, totals(), steps, 6e-3, 0.03, check, muon=True)

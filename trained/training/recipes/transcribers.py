@@ -28,19 +28,19 @@ RECIPES = {
         Card(about="Hears a piano's notes", corpus=f"{LIEDER}; {POP909}; {SOUNDFONTS}", licence="MIT"),
         TranscriberShape(21, 88, 64, 48, ((1, 0), (0, 1), (2, 0), (0, 12), (4, 0), (0, 19), (1, 0)), 0.11, False),
         onset_s=0.04,
-        steps=2800,
+        steps=2300,
     ),
     "solo": Recipe(
         Card(about="Hears a solo instrument's notes", corpus=f"Synthetic tunes; {SOUNDFONTS}", licence="MIT"),
         TranscriberShape(28, 73, 32, 64, ((1, 0), (0, 1), (2, 0), (0, 12), (4, 0), (3, 0)), 0.11, True),
         onset_s=0.05,
-        steps=3600,
+        steps=2800,
     ),
     "voice": Recipe(
         Card(about="Hears a singer's notes", corpus="A synthetic singer and talker", licence="MIT"),
         TranscriberShape(38, 50, 48, 96, ((1, 0), (0, 1), (2, 0), (4, 0), (0, 2), (8, 0), (1, 0)), 0.23, True),
         onset_s=0.06,
-        steps=4400,
+        steps=4000,
     ),
 }
 
