@@ -37,6 +37,8 @@ class Picking(NamedTuple):
 
     threshold: float
     """The lowest peak that is a note."""
+    smoothing: float
+    """The share of a frame's strength that is the last frame's, for onsets that are blurred."""
     slope: float
     bias: float
     """A peak's logit, times `slope` and plus `bias`, is the logit of its confidence."""
@@ -51,6 +53,8 @@ class _Frame(NamedTuple):
     """By pitch. A note between two semitones is shared by both, so each has its neighbours' shares added."""
 
     onset: np.ndarray
+    strength: np.ndarray
+    """What peaks are sought in. For a single line it is the onset of any pitch, since the pitch may yet be in doubt."""
     sounding: np.ndarray
     measured: np.ndarray
 
@@ -65,9 +69,9 @@ class NotePicker:
         self._shape, self._picking = shape, picking
         self._pitches = shape.lowest + np.arange(shape.pitches)
         self._neighbours = np.add.outer([-1, 0, 1], np.arange(shape.pitches)) % shape.pitches
-        self._frames = deque([_Frame(*np.zeros((3, shape.pitches)))] * 3, 3)
+        self._frames = deque([_Frame(*np.zeros((4, shape.pitches)))] * 3, 3)
         self._spectra: deque[np.ndarray] = deque(maxlen=round((shape.lag_s - FILLING_S) / FRAME_S))
-        self._count = 0
+        self._count, self._last_strength = 0, np.zeros(shape.pitches)
         self._held: dict[int, _Held] = {}
         self._tuning, self._dynamics = Tuning(picking.tuning_notes), Dynamics()
 
@@ -87,15 +91,17 @@ class NotePicker:
         shares = reading.onset[self._neighbours] * agree + 1e-9
         onset = shares.sum(0)
         sounding = (reading.sounding[self._neighbours] * (agree | self._shape.one_at_a_time)).sum(0)
-        return _Frame(onset, sounding, (shares * measured).sum(0) / onset)
+        own = np.full_like(onset, reading.onset.sum()) if self._shape.one_at_a_time else onset
+        strength, self._last_strength = own + self._picking.smoothing * (self._last_strength - own), own
+        return _Frame(onset, strength, sounding, (shares * measured).sum(0) / onset)
 
     def _peaks(self) -> list[tuple[int, float]]:
         """Each peak's row, strongest first, and where a parabola puts it, in frames from the middle one."""
-        before, now, after = (frame.onset for frame in self._frames)
+        before, now, after = (frame.strength for frame in self._frames)
         rows = np.flatnonzero((now > self._picking.threshold) & (now >= before) & (now > after))
-        rows = rows[np.argsort(-now[rows], kind="stable")]
+        rows = rows[np.argsort(-self._frames[1].onset[rows], kind="stable")][: 1 if self._shape.one_at_a_time else None]
         shifts = (after - before)[rows] / (2 * (2 * now - before - after)[rows])
-        return list(zip(rows.tolist(), shifts.tolist(), strict=True))
+        return list(zip(rows.tolist(), np.maximum(shifts - self._picking.smoothing, -0.5).tolist(), strict=True))
 
     def _begin(self, row: int, time: float) -> list[Detection]:
         """The note, after the release of any that it replaces. Nothing, if it is a second peak of one just begun."""
@@ -108,9 +114,8 @@ class NotePicker:
         replaced = [held for held in self._held if single or held == pitch]
         if any(time - self._held[held].note.time < picking.soonest_s for held in replaced):
             return []
-        confidence = float(
-            scipy.special.expit(picking.slope * scipy.special.logit(min(frame.onset[row], 0.99)) + picking.bias)
-        )
+        peak = min(max(each.onset[row] for each in self._frames), 0.99)
+        confidence = float(scipy.special.expit(picking.slope * scipy.special.logit(peak) + picking.bias))
         velocity = self._dynamics.velocity(max(level_db(spectrum, measured) for spectrum in self._spectra))
         found = [self._release(held, time) for held in replaced]
         self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)
