@@ -129,6 +129,14 @@ def test_noise_and_talk_give_next_to_no_notes(instrument):
 
 
 @each_instrument
+def test_a_tune_is_heard_after_talk_and_after_a_long_silence(instrument):
+    talk, live = 0.05 * people.talk(np.random.default_rng(1), 5 * RATE).samples, transcriber(instrument)
+    for before in (np.concatenate([talk, np.zeros(2 * RATE)]), np.zeros(30 * RATE)):
+        live.hear(before)
+        assert [one.pitch for one in live.hear(tune(instrument)) if one.velocity][-7:] == list(TUNE[1:])
+
+
+@each_instrument
 def test_samples_that_are_not_numbers_do_no_lasting_harm(instrument):
     sound = np.concatenate([np.array([np.nan, np.inf, -np.inf], np.float32), tune(instrument)])
     assert [one.pitch for one in onsets(instrument, sound)] == list(TUNE)

@@ -13,6 +13,8 @@ from listener.audio.spectra import FRAME_S, level_db
 SAME_NOTE = 0.7
 """Neighbouring pitches whose measurements are this close, in semitones, are hearing one note."""
 SILENT, SHORTEST_S = 0.3, 0.06
+MOST_TALK, TALK_FADING = 2.0, 7 * FRAME_S
+"""A sign of talk lingers through the next syllable or two: its logit is capped, and falls this much a frame."""
 FILLING_S = 0.07
 """A note's loudness is read from the spectra that end over this long after it began."""
 LOOK_AHEAD_S = 1.5 * FRAME_S
@@ -71,7 +73,7 @@ class NotePicker:
         self._neighbours = np.add.outer([-1, 0, 1], np.arange(shape.pitches)) % shape.pitches
         self._frames = deque([_Frame(*np.zeros((4, shape.pitches)))] * 3, 3)
         self._spectra: deque[np.ndarray] = deque(maxlen=round((shape.lag_s - FILLING_S) / FRAME_S))
-        self._count, self._last_strength = 0, np.zeros(shape.pitches)
+        self._count, self._talk, self._last_strength = 0, -np.inf, np.zeros(shape.pitches)
         self._held: dict[int, _Held] = {}
         self._tuning, self._dynamics = Tuning(picking.tuning_notes), Dynamics()
 
@@ -80,8 +82,9 @@ class NotePicker:
         self._frames.append(self._merged(reading))
         self._spectra.append(spectrum)
         time, self._count = self._count * FRAME_S - self._shape.lag_s, self._count + 1
+        self._talk = min(max(reading.talk, self._talk - TALK_FADING), MOST_TALK)
         found = self._releases(time)
-        for row, shift in self._peaks() if reading.talk < self._picking.talk else ():
+        for row, shift in self._peaks() if self._talk < self._picking.talk else ():
             found += self._begin(row, max(time + shift * FRAME_S, 0.0))
         return sorted(found, key=lambda detection: (detection.time, detection.velocity > 0, detection.pitch))
 

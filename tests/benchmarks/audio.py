@@ -35,13 +35,17 @@ TALKERS = {
     ],
 }
 NOISES = {"hum": noises.hum, "hiss": noises.hiss, "applause": noises.applause, "knocks": noises.knocks}
+PLAYED = {"onset_tolerance": 0.12, "pitch_tolerance": 75}
+"""Whether a note was played at all is judged more loosely than F1, since the labels themselves stray that far."""
 CONFIDENCES, FLARE = (0, 0.5, 0.7, 0.85, 1), 0.9
 
 
-def matches(true, heard, offset_ratio=None):
+def matches(true, heard, offset_ratio=None, **tolerances):
     """Pairs of a true note's index and a heard one's. Both are rows of onset, offset and pitch."""
     sides = [part for notes in (true, heard) for part in (notes[:, :2], hertz(notes[:, 2]))]
-    return np.array(mir_eval.transcription.match_notes(*sides, offset_ratio=offset_ratio), int).reshape(-1, 2)
+    return np.array(mir_eval.transcription.match_notes(*sides, offset_ratio=offset_ratio, **tolerances), int).reshape(
+        -1, 2
+    )
 
 
 def scores(true, heard, offset_ratio=None):
@@ -70,7 +74,7 @@ class Recording:
         self.cpu_s, notes = time.process_time() - began, self.piece.notes
         starts, ends = self.piece.seconds(notes["start"]), self.piece.seconds(notes["end"])
         self.heard = np.column_stack([starts, np.maximum(ends, starts + 1e-3), notes["pitch"] + self.piece.cents / 100])
-        self.pairs = matches(self.true, self.heard)
+        self.pairs = matches(self.true, self.heard, **PLAYED)
         self.frames, self.true_frames = frames_of(self.piece, instrument=instrument), as_played(self.true, instrument)
 
     def same_roots(self):
