@@ -15,6 +15,8 @@ SAME_NOTE = 0.7
 SILENT, SHORTEST_S = 0.3, 0.06
 MOST_TALK, TALK_FADING = 2.0, 7 * FRAME_S
 """A sign of talk lingers through the next syllable or two: its logit is capped, and falls this much a frame."""
+SUREST = 0.995
+"""Only a key press is certain."""
 FILLING_S = 0.07
 """A note's loudness is read from the spectra that end over this long after it began."""
 LOOK_AHEAD_S = 1.5 * FRAME_S
@@ -49,6 +51,10 @@ class Picking(NamedTuple):
     soonest_s: float
     """The least time between two notes of one pitch, or between any two of a single line."""
     tuning_notes: float
+
+    def confidence(self, peak: float) -> float:
+        odds = scipy.special.logit(min(peak, SUREST))
+        return min(float(scipy.special.expit(self.slope * odds + self.bias)), SUREST)
 
 
 class _Frame(NamedTuple):
@@ -117,8 +123,7 @@ class NotePicker:
         replaced = [held for held in self._held if single or held == pitch]
         if any(time - self._held[held].note.time < picking.soonest_s for held in replaced):
             return []
-        peak = min(max(each.onset[row] for each in self._frames), 0.99)
-        confidence = float(scipy.special.expit(picking.slope * scipy.special.logit(peak) + picking.bias))
+        confidence = picking.confidence(max(each.onset[row] for each in self._frames))
         velocity = self._dynamics.velocity(max(level_db(spectrum, measured) for spectrum in self._spectra))
         found = [self._release(held, time) for held in replaced]
         self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)
