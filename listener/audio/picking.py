@@ -51,6 +51,8 @@ class Picking(NamedTuple):
     soonest_s: float
     """The least time between two notes of one pitch, or between any two of a single line."""
     tuning_notes: float
+    treble_db: float = 0.0
+    """How much softer each semitone higher sounds, when it is played as hard."""
 
     def confidence(self, peak: float) -> float:
         odds = scipy.special.logit(min(peak, SUREST))
@@ -124,7 +126,8 @@ class NotePicker:
         if any(time - self._held[held].note.time < picking.soonest_s for held in replaced):
             return []
         confidence = picking.confidence(max(each.onset[row] for each in self._frames))
-        velocity = self._dynamics.velocity(max(level_db(spectrum, measured) for spectrum in self._spectra))
+        loudest_db = max(level_db(spectrum, measured) for spectrum in self._spectra)
+        velocity = self._dynamics.velocity(loudest_db + picking.treble_db * measured)
         found = [self._release(held, time) for held in replaced]
         self._held[pitch] = _Held(Detection(time, pitch, velocity, confidence, 100 * (measured - pitch)), row)
         return [*found, self._held[pitch].note]
