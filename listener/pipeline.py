@@ -97,6 +97,11 @@ class Listener:
         return self.controls.learning and any(mind.learns for mind in self._minds)
 
     @property
+    def melody_part(self) -> tuple[int, int] | None:
+        """The channel that is taken for the melody and its part of a file, counted from 0, if the piece has several."""
+        return self._ear.melody_part
+
+    @property
     def pupils(self) -> list[str]:
         """The models that `teach` reaches. A checkpoint keeps to its own lessons, and a historical model has none."""
         return [model.name for model, mind in zip(self.models, self._minds, strict=True) if mind.takes_lessons]

@@ -45,6 +45,7 @@ class Service:
         self.counts = dict.fromkeys(("events", "frames", "refusals", "faults"), 0)
         self.stalls = StallWatch(self.now, self.report)
         self._transpose = transpose
+        self._melody_part: tuple[int, int] | None = None
         self._statuses: dict[str, frames.Status] = {}
         self._errors = Allowance(ERROR_FRAMES_PER_S, ERROR_FRAME_BURST)
         # A websocket sender is slowed down instead, so nothing of its is lost.
@@ -118,6 +119,12 @@ class Service:
             self._announced = self.controls_frame(self.now())
             self._announced.seq = self.listener.stamps.next(frames.Controls)
             self.publish([self._announced])
+
+    def _report_melody(self) -> None:
+        self._melody_part = self.listener.melody_part
+        channel, part = self._melody_part or (None, 0)
+        where = f"channel {channel}" + f", track {part + 1}" * bool(part) if channel else "no one channel"
+        self.report("melody", True, f"taken from {where}", logged=False)
 
     def refuse(self, source: str, cause: str) -> None:
         now = self.now()
@@ -193,6 +200,8 @@ class Service:
             self._recover(error)
         if self.listener.controls is not self._controls_seen:
             self._announce_controls()
+        if self.listener.melody_part != self._melody_part:
+            self._report_melody()
         # An alarm that is too early does no harm, so only an earlier deadline moves it.
         if self.listener.deadline < self._alarm_at and not self._broken:
             self.close()

@@ -21,6 +21,8 @@ from websockets.sync.client import connect
 
 import trained
 from listener import Listener, Note, Settings
+from streams import files
+from streams.files.timeline import timeline
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -29,8 +31,8 @@ TUNE = [60, 64, 62, 67, 65, 69, 71, 66, 72, 63]
 PATIENCE_S = 20
 
 
-def command(*arguments, **options):
-    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+def command(*arguments, timeout=300, **options):
+    return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=timeout, **options)
 
 
 def strict_json(text):
@@ -157,6 +159,10 @@ def played(notes, channel=1):
 
 def melody(pitches, step=0.5, start=0.0):
     return played([(start + index * step, 0.9 * step, pitch) for index, pitch in enumerate(pitches)])
+
+
+def music(name):
+    return list(timeline(files.read(ROOT / "tests" / "music" / f"{name}.mid")[0]))
 
 
 def heard(timed, kind=None, models=(), **settings):

@@ -48,7 +48,7 @@ def test_the_torch_and_live_hearing_nets_agree():
         torch.randn(60, NOTE_WIDTH),
         torch.randn(60, NEIGHBOURS, PAIR_WIDTH),
     )
-    theirs = net(torch.cat([cues, pairs.flatten(1)], 1)[None])[0][0, :, 0].tolist()
+    theirs = net(torch.cat([cues, pairs.flatten(1)], 1)[None])[0][0, :, : 1 + picker.HINDSIGHT].detach().numpy()
     assert picker.Picker(net.export()).logits(cues.numpy(), pairs.numpy()) == pytest.approx(theirs, abs=1e-4)
 
 

@@ -12,6 +12,7 @@ from listener import Chord, Reset, Settings, Trigger
 from listener.deadlines import perform
 from listener.hearing.ear import Ear
 from listener.hearing.percepts import Attack
+from listener.moments.habit import Habit
 from listener.moments.net import forecast, score_candidates
 from listener.moments.pitch_cues import PitchCues
 from listener.moments.texture import Guess
@@ -19,7 +20,7 @@ from listener.surprise import MOMENTS, NOTES
 from streams import files
 from streams.files.timeline import timeline
 from tests.benchmarks import planting, true_surprises
-from tests.harness import ROOT, TUNE, heard, melody, played
+from tests.harness import TUNE, heard, melody, music, played
 from tests.pinned.performances import AIR, two_hands
 from trained.corpora import pop
 from trained.training import moment_examples
@@ -28,10 +29,6 @@ from trained.training.nets.recurrent import restore
 
 CUE = (Trigger("cue", per_minute=2),)
 LOOP = [57, 60, 64, 67, 69, 67, 64, 60, 55, 59, 62, 67, 71, 67, 62, 59]
-
-
-def music(name):
-    return list(timeline(files.read(ROOT / "tests" / "music" / f"{name}.mid")[0]))
 
 
 def of_type(kind, said):
@@ -92,6 +89,15 @@ def test_a_loud_chord_is_the_peak_by_loudness_and_a_soft_one_is_not():
 def test_a_new_level_surprises_once():
     notes = [(0.25 * index, 0.2, pitch, 50 if index < 48 else 95) for index, pitch in enumerate(LOOP * 4)]
     assert [moment.time for moment in of_type("moment", while_playing(played(notes))) if moment.surprise > 0.95] == [12]
+
+
+def test_an_accent_among_accents_is_felt_less_until_the_habit_fades():
+    def felt(*times):
+        habit = Habit()
+        return [habit.dulled([0.0, 0.0, 9.0, 9.0 * (time == times[-1]), 0.0], time) for time in times][-1]
+
+    *_, loudness, timing, _ = felt(0, 2, 4, 6, 8)
+    assert loudness < timing - 1 and felt(0, 2, 4, 6, 120)[2] > 8.95
 
 
 def test_an_early_note_is_the_peak_by_timing():

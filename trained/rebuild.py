@@ -26,7 +26,8 @@ from trained.training.recipes import (
 RECIPES: dict[str, Callable[[Path], tuple[Card, Parts]]] = {
     "rhythm": rhythm.network,
     "tonality": tonality.network,
-    "voices": voices.network,
+    "voices": voices.picking,
+    "judge": voices.judging,
     "confidence": confidence.network,
     "harmony": harmony.concert,
     "chords": chords.chord_models,

@@ -8,7 +8,9 @@ import numpy as np
 from numba import njit
 
 from listener.cues import BIAS, CueAxes, CueTable
+from listener.hearing.judge import Judge
 from listener.hearing.keyboard import Press
+from listener.hearing.line_cues import NO_LOGIT
 from listener.hearing.percepts import Belief
 from listener.network import F, Size, check_layout, dense
 
@@ -17,6 +19,7 @@ CUES = CueTable(
     logit=1,
     unweighed=1,
     rival=1,
+    # In hindsight: the best note that was passed over since the voice's last, and that last note.
     skipped=1,
     last_logit=1,
     usual_logit=1,
@@ -30,7 +33,7 @@ CUES = CueTable(
     opening=1,
 )
 OUTPUTS = CueTable(belongs=1, follows=1)
-NO_LOGIT = -8.0
+_Row = type(CUES.at)
 
 
 class ConfidenceShape(msgspec.Struct, frozen=True):
@@ -63,38 +66,41 @@ def _chances(cues: tuple, entry: np.ndarray, exit: np.ndarray) -> tuple[float, f
 
 
 class Doubt:
-    """Follows one voice. A logit is the picker's, for a note's being melody."""
+    """Follows one voice. A logit is the judge's, for a note's being melody."""
 
-    def __init__(self, net: ConfidenceNet, voice: str) -> None:
-        self._weights = net.weights[f"{voice}_entry"], net.weights[f"{voice}_exit"]
+    def __init__(self, net: ConfidenceNet, voice: str, judge: Judge) -> None:
+        self._weights, self._judge = (net.weights[f"{voice}_entry"], net.weights[f"{voice}_exit"]), judge
         self._last: Press | None = None
-        self._notes, self._last_leap, self._skipped = 0, 0, NO_LOGIT
-        self._last_logit = self._usual_logit = self._usual_pitch = self._usual_velocity = 0.0
+        self._notes = self._last_leap = self._last_serial = 0
+        self._usual_logit = self._usual_pitch = self._usual_velocity = 0.0
 
-    def belief(self, press: Press, logit: float | None, rivals: list[float]) -> Belief:
-        """`rivals` are the logits of the onset's other notes. A note that is answered at once has no logit yet."""
+    def belief(self, press: Press, logit: float | None, rivals: list[float], before: int) -> Belief:
+        """`rivals` are the logits of the onset's other notes, and `before` is the serial number of the note before them.
+
+        A note that is answered at once has no logit yet.
+        """
         last = self._last or press
-        cues = {
-            "logit": 0.0 if logit is None else logit / 3,
-            "unweighed": float(logit is None),
-            "rival": max(rivals, default=NO_LOGIT) / 4,
-            "skipped": self._skipped / 4,
-            "last_logit": self._last_logit / 3,
-            "usual_logit": self._usual_logit / 3,
-            "leap": math.tanh((press.pitch - last.pitch) / 8),
-            "leap_size": min(abs(press.pitch - last.pitch), 18) / 6,
-            "last_leap_size": min(self._last_leap, 18) / 6,
-            "off_centre": math.tanh((press.pitch - self._usual_pitch) / 12) if self._last else 0.0,
-            "louder": math.tanh((press.velocity - self._usual_velocity) / 20) if self._last else 0.0,
-            "wait": math.log2(min(press.time - last.time, 6.0) / 0.4 + 0.1) / 2,
-            "chord_size": min(len(rivals), 6) / 3,
-            "opening": 8 / (8 + self._notes),
-        }
-        row = tuple([cues[name] for name in CUES.widths])
-        confidence, continuity = _chances(row, *self._weights)
-        return Belief(confidence, continuity, row)
+        last_logit, skipped = self._judge.review(self._last_serial, before)
+        cues = _Row(
+            logit=0.0 if logit is None else logit / 3,
+            unweighed=float(logit is None),
+            rival=max(rivals, default=NO_LOGIT) / 4,
+            skipped=skipped / 4,
+            last_logit=last_logit / 3,
+            usual_logit=self._usual_logit / 3,
+            leap=math.tanh((press.pitch - last.pitch) / 8),
+            leap_size=min(abs(press.pitch - last.pitch), 18) / 6,
+            last_leap_size=min(self._last_leap, 18) / 6,
+            off_centre=math.tanh((press.pitch - self._usual_pitch) / 12) if self._last else 0.0,
+            louder=math.tanh((press.velocity - self._usual_velocity) / 20) if self._last else 0.0,
+            wait=math.log2(min(press.time - last.time, 6.0) / 0.4 + 0.1) / 2,
+            chord_size=min(len(rivals), 6) / 3,
+            opening=8 / (8 + self._notes),
+        )
+        confidence, continuity = _chances(tuple(cues), *self._weights)
+        return Belief(confidence, continuity, cues)
 
-    def take(self, press: Press, logit: float) -> None:
+    def take(self, press: Press, logit: float, serial: int) -> None:
         """The note has been given to this voice."""
         self._notes += 1
         rate = max(1 / self._notes, 0.15)
@@ -102,8 +108,4 @@ class Doubt:
         self._usual_pitch += rate * (press.pitch - self._usual_pitch)
         self._usual_velocity += rate * (press.velocity - self._usual_velocity)
         self._last_leap = abs(press.pitch - (self._last or press).pitch)
-        self._last, self._last_logit, self._skipped = press, logit, NO_LOGIT
-
-    def pass_over(self, logit: float) -> None:
-        """An onset has gone by with nothing for this voice. `logit` is its best note's."""
-        self._skipped = max(self._skipped, logit)
+        self._last, self._last_serial = press, serial

@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from listener import events
+from listener.hearing.bars import Bar
 from listener.hearing.clock import GivenBeats
 from listener.hearing.detected import DetectedVoices, patience
 from listener.hearing.keyboard import Press
 from listener.hearing.networks import Networks
 from listener.hearing.onsets import CHORD_WINDOW_S, Onset, Onsets
 from listener.hearing.percepts import Attack, Belief, MusicalContext, NewPiece, Percept, Pulse, VoiceNote
-from listener.hearing.rhythm import Bar, Rhythm
+from listener.hearing.rhythm import BEAT_DECIDED_AFTER_S, Rhythm, RhythmReader
 from listener.hearing.silence import Silences
 from listener.hearing.tonality import SILENT, Tonality
 from listener.hearing.voices import Voices
 from listener.settings import Settings
 
-BEAT_DECIDED_AFTER_S = 0.095
-"""Late enough to hear the chord that falls on the beat, and within the promised tenth of a second."""
 EARLY_S = 0.07
 """A note this soon before a beat belongs to it."""
 STALE_BEAT_S = 4.0
@@ -66,7 +65,7 @@ class Ear:
         self._silences = Silences(keyboard)
         self._voices = Voices(networks, settings.texture, keyboard, self._onsets.lead)
         self._tonality = Tonality(networks.tonality, keyboard, settings.fixed_key())
-        self._rhythm, self._bar = Rhythm(networks.rhythm), Bar()
+        self._reader, self._rhythm, self._bar = RhythmReader(networks.rhythm), Rhythm(), Bar()
         self._detected = DetectedVoices()
         self._late, self._beat_patience = 0.0, BEAT_DECIDED_AFTER_S
         self._given.start_piece()
@@ -78,6 +77,10 @@ class Ear:
     @property
     def key(self) -> int:
         return self._tonality.key
+
+    @property
+    def melody_part(self) -> tuple[int, int] | None:
+        return self._onsets.lead.found
 
     def lateness_of(self, percept: Percept) -> float:
         """How long before it was heard the latest percept happened: as long as the notes behind it took to be detected."""
@@ -170,19 +173,18 @@ class Ear:
 
     def _interpret(self, onset: Onset) -> Iterator[Percept]:
         time, pitched, drums, cues = onset
-        key, change = self.key, None
+        key = self.key
         self._late = next((press.late for press in pitched + drums if press.time == time), 0.0)
         self._beat_patience = patience(BEAT_DECIDED_AFTER_S, self._late)
         if pitched:
-            for voice, press, belief in self._voices.choose(pitched, cues):
+            for voice, press, belief in self._voices.choose(pitched, time, cues):
                 yield self._voice_note(voice, press, belief, time)
             self._silences.hear(time)
-            change = self._tonality.hear(pitched, cues.tonal, time)
-            if change:
+            if change := self._tonality.hear(pitched, cues.tonal, time):
                 yield change
         yield _attack(time, pitched, drums, key)
         self._given.check(time)
-        on_beat = self._rhythm.hear(cues.rhythm, time, change is not None)
+        on_beat = self._rhythm.hear(self._reader.read(cues.rhythm, time), time)
         if on_beat and time > self._given.until and self._tick is None:
             self._await(_Tick(time, self._rhythm.period, late=self._late))
 

@@ -5,50 +5,55 @@ from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing import note_memory as past
+from listener.hearing.echo_cues import ECHO_CUES, echo_cues
+from listener.hearing.echoes import Echoes
 from listener.hearing.history import LATENESS, PITCH, VELOCITY, History, Strike
 from listener.hearing.note_memory import PASSAGE, RECENT, NoteMemory
 from listener.network import bumps
 
-NOTE_CUES = CueTable(
-    pitch=1,
-    pitch_from_usual_top=1,
-    velocity=1,
-    velocity_from_usual=1,
-    velocity_from_usual_loudest=1,
-    velocity_from_loudest=1,
-    velocity_from_mean=1,
-    lateness=1,
-    is_top=1,
-    is_bottom=1,
-    onset_size=1,
-    gap_above=1,
-    gap_below=1,
-    octaves_below=1,
-    velocity_match_below=1,
-    log_wait=1,
-    wait_from_usual=1,
-    wait=1,
-    elapsed=5,
-    register=11,
-    # This very pitch at this very velocity, which in a sequenced file marks a track.
-    struck_before=1,
-    times_struck=1,
-    last_length=1,
-    first_struck_early=1,
-    since_first_struck=1,
-    opening=1,
-    # Finished notes that were like this one, over the last few seconds and the last half minute.
-    recent_same_pitch=4,
-    recent_near_pitch=4,
-    recent_higher=4,
-    recent_same_velocity=4,
-    recent_near_velocity=4,
-    passage_same_pitch=4,
-    passage_near_pitch=4,
-    passage_higher=4,
-    passage_same_velocity=4,
-    passage_near_velocity=4,
-    passage_louder=4,
+NOTE_CUES = (
+    CueTable(
+        pitch=1,
+        pitch_from_usual_top=1,
+        velocity=1,
+        velocity_from_usual=1,
+        velocity_from_usual_loudest=1,
+        velocity_from_loudest=1,
+        velocity_from_mean=1,
+        lateness=1,
+        is_top=1,
+        is_bottom=1,
+        onset_size=1,
+        gap_above=1,
+        gap_below=1,
+        octaves_below=1,
+        velocity_match_below=1,
+        log_wait=1,
+        wait_from_usual=1,
+        wait=1,
+        elapsed=5,
+        register=11,
+        # This very pitch at this very velocity, which in a sequenced file marks a track.
+        struck_before=1,
+        times_struck=1,
+        last_length=1,
+        first_struck_early=1,
+        since_first_struck=1,
+        opening=1,
+        # Finished notes that were like this one, over the last few seconds and the last half minute.
+        recent_same_pitch=4,
+        recent_near_pitch=4,
+        recent_higher=4,
+        recent_same_velocity=4,
+        recent_near_velocity=4,
+        passage_same_pitch=4,
+        passage_near_pitch=4,
+        passage_higher=4,
+        passage_same_velocity=4,
+        passage_near_velocity=4,
+        passage_louder=4,
+    )
+    + ECHO_CUES
 )
 # A note beside one of the NEIGHBOURS before it.
 PAIR_CUES = CueTable(
@@ -66,7 +71,7 @@ PAIR_CUES = CueTable(
     just_ended=1,
 )
 NOTE, NOTE_WIDTH, PAIR, PAIR_WIDTH = NOTE_CUES.at, len(NOTE_CUES), PAIR_CUES.at, len(PAIR_CUES)
-NEIGHBOURS = 24
+NEIGHBOURS, FIRST_ECHO_CUE = 24, NOTE_WIDTH - len(ECHO_CUES)
 ELAPSED_UNITS, REGISTER_UNITS = NOTE_CUES.widths["elapsed"], NOTE_CUES.widths["register"]
 
 
@@ -176,14 +181,15 @@ def _pair_cues(pairs: np.ndarray, pitch: float, velocity: float, time: float, la
 
 
 @njit(cache=True, fastmath=True)
-def note_cues(strike: Strike, history: History, memory: NoteMemory) -> tuple[np.ndarray, np.ndarray]:
-    """Each pitched note's own cues, and its pair cues. The memory takes in each note in turn."""
+def note_cues(strike: Strike, history: History, memory: NoteMemory, echoes: Echoes) -> tuple:
+    """Each pitched note's own cues, its pair cues and its echoes. The memory takes in each note in turn."""
     notes, elapsed = strike.pitched, strike.time - history.began
     rows = np.zeros((len(notes), NOTE_WIDTH), np.float32)
     pairs = np.zeros((len(notes), NEIGHBOURS, PAIR_WIDTH), np.float32)
     if len(notes):
         past.finish_notes(memory, strike, history.wait)
         _wait(rows[0], history)
+    found = echo_cues(rows[:, FIRST_ECHO_CUE:], strike, memory, echoes)
     for index, row in enumerate(rows):
         pitch, velocity = int(notes[index, PITCH]), int(notes[index, VELOCITY])
         _within_onset(row, notes, index)
@@ -192,4 +198,4 @@ def note_cues(strike: Strike, history: History, memory: NoteMemory) -> tuple[np.
         _like_earlier_notes(row, pitch, velocity, memory)
         _pair_cues(pairs[index], pitch, velocity, strike.time, memory.latest)
         past.start_note(memory, pitch, velocity, strike.time, elapsed, index == 0)
-    return np.clip(rows, -6, 6), pairs
+    return np.clip(rows, -6, 6), pairs, found

@@ -92,6 +92,7 @@ class Onsets:
         pitched = [next(unison) for _, unison in unisons]
         return Onset(time, pitched, drums, self._cues.observe(pitched, drums, time))
 
-    def _precedence(self, press: Press) -> tuple[int, bool, bool, int]:
+    def _precedence(self, press: Press) -> tuple[int, bool, bool, bool, int]:
         """From the top down. In a unison, the note that is likeliest to be melody comes first."""
-        return -press.pitch, press.given, not self.lead.allows(press), -press.velocity
+        elsewhere = (press.instrument, press.part) != self.lead.found
+        return -press.pitch, press.given, not self.lead.allows(press), elsewhere, -press.velocity

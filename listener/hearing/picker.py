@@ -16,6 +16,9 @@ from listener.cues import BIAS, CueAxes, CueTable
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
 from listener.network import Lstm, LstmShape, dense
 
+HINDSIGHT = 12
+"""With each note, the picker judges so many earlier ones again, knowing how long they lasted and what followed."""
+
 
 class PickerShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     hidden: network.Size
@@ -30,7 +33,7 @@ class PickerShape(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def stages(self) -> dict[str, LstmShape]:
         return {
             "first": LstmShape(len(NOTE_CUES), self.hidden, 1, 2 * self.tag),
-            "second": LstmShape(len(self.second_cues), self.hidden, 1, 1),
+            "second": LstmShape(len(self.second_cues), self.hidden, 1, 1 + HINDSIGHT),
         }
 
     @property
@@ -81,13 +84,13 @@ def _compare(compared: np.ndarray, said: np.ndarray, tags: np.ndarray, matches: 
 
 @njit(cache=True, fastmath=True)
 def _pick(cues: np.ndarray, pairs: np.ndarray, picker: PickerState) -> np.ndarray:
-    logits = np.empty(len(cues))
+    logits = np.empty((len(cues), 1 + HINDSIGHT), np.float32)
     for note in range(len(cues)):
         said = network.step(cues[note : note + 1], picker.first)[0]
         matches = np.zeros_like(said)
         _compare(dense(pairs[note], picker.pair_weights, False), said, picker.tags, matches)
         inputs = np.concatenate((cues[note], said, matches))
-        logits[note] = network.step(inputs.reshape(1, -1), picker.second)[0, 0]
+        logits[note] = network.step(inputs.reshape(1, -1), picker.second)[0]
     return logits
 
 
@@ -96,6 +99,6 @@ class Picker:
         stages = {stage: Lstm.at_rest(shape, net.weights, f"{stage}.") for stage, shape in net.shape.stages.items()}
         self._state = PickerState(np.zeros((NEIGHBOURS, net.shape.tag), np.float32), net.weights["pairs"], **stages)
 
-    def logits(self, cues: np.ndarray, pairs: np.ndarray) -> list[float]:
-        """The log odds that each note of an onset is melody."""
-        return _pick(cues, pairs, self._state).tolist()
+    def logits(self, cues: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+        """For each note of an onset, the log odds that it is melody, and then that each note before it was, oldest first."""
+        return _pick(cues, pairs, self._state)

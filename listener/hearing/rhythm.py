@@ -1,127 +1,140 @@
-"""Beat, tempo and meter, from what the rhythm network makes of each onset."""
+"""Beat and tempo, from what the rhythm network makes of each onset. `tests.benchmarks.decoder` weighs each constant."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from listener.events import Beat
-from listener.hearing.networks import LENGTHS, OFF_BEAT, PERIOD, PLACE, PLACES, STRUCK, WAIT
+from listener.hearing import phase
+from listener.hearing.history import LONGEST_WAIT_S
+from listener.hearing.networks import DOWNBEATS, LENGTHS, OFF_BEAT, PERIOD, PHASE, PLACE, SEQUEL
 from listener.network import Lstm, Network, softmax, step
 
-ON_BEAT, SOONEST = 0.47, 0.2
-CHANGE_BONUS, DUE = 0.3, 0.85
-UNSTEADY, LIKELY_STRUCK = 0.025, 0.5
-CARRIED_BEATS, CARRIED_S = 4, 2.5
+ON_BEAT, PHASE_SHARE = -0.9, 0.4
+"""An onset is a beat above these log odds, of which that share are the phase model's and the rest the network's."""
+DOWNBEAT, BAR_SHARE = -1.6, 0.5
+"""The same for a beat to be as likely a downbeat as not."""
+UNSTRUCK = 0.35
+"""The chance at which a time with no onset is taken for a beat."""
+STEADY = 0.025
+"""Where beats have missed their time by less than this share of the period, every one is sent."""
 SAME_ONSET_S = 0.1
-LOYALTY, LOG_LENGTHS = 2.0, np.log(LENGTHS)
-TRACKED_SLIP, GIVEN_SLIP = 3.0, 0.002
-FOLLOWING = np.array([PLACES.index((per_bar, position % per_bar + 1)) for per_bar, position in PLACES])
-OPENING = np.array([(position == 1) * per_bar**2 for per_bar, position in PLACES]) / 29
-DOWNBEATS = OPENING > 0
+SAME_TEMPO = 0.2
+"""Lengths whose logs are this close are one length, roughly measured."""
+CARRIED_BEATS, CARRIED_S = 4, 2.5
+LOG_LENGTHS = np.log(LENGTHS)
+BEAT_DECIDED_AFTER_S = 0.095
+"""Late enough to hear the chord that falls on the beat, and within the promised tenth of a second."""
+
+
+class Reading(NamedTuple):
+    """What the network makes of one onset."""
+
+    places: np.ndarray
+    on_beat: float
+    in_phase: float
+    """The log odds of a beat, by the network and by the phase model."""
+    in_bar: float
+    """Those of a downbeat, by the phase model."""
+    period: float
+    wait: float
+    """Until the next beat, should it have no onset."""
+    unstruck: float
+    """The chance of that beat, if no onset has come by the time it must be sent."""
 
 
 @njit(cache=True)
-def _likeliest(logits: np.ndarray) -> float:
-    """The centre of the highest peak over LENGTHS."""
-    peak = int(logits.argmax())
-    first = max(peak - 2, 0)
-    shares = softmax(logits[first : peak + 3])
-    return LENGTHS[first] * (LENGTHS[1] / LENGTHS[0]) ** (shares * np.arange(len(shares))).sum()
+def _likeliest(chances: np.ndarray) -> tuple[float, float]:
+    """The centre of the highest peak over LENGTHS, and the chance in that peak."""
+    peak = slice(max(chances.argmax() - 2, 0), chances.argmax() + 3)
+    return np.exp((chances[peak] * LOG_LENGTHS[peak]).sum() / chances[peak].sum()), chances[peak].sum()
 
 
 @njit(cache=True)
-def _read(cues: np.ndarray, lstm: Lstm, interval: float) -> tuple[np.ndarray, float, float, float]:
-    """Where the network is torn between two tempos, the one that is being tapped out wins, whose beats last came `interval` apart."""
+def _log_odds(chance: float) -> float:
+    return np.log((chance + 1e-3) / (1 - chance + 1e-3))
+
+
+@njit(cache=True)
+def _read(cues: np.ndarray, lstm: Lstm, beat: phase.Cycle, bar: phase.Cycle, waited: float) -> tuple:
     logits = step(cues, lstm)[0]
-    favoured = LOYALTY / (1 + ((LOG_LENGTHS - np.log(interval)) / 0.2) ** 4)
-    return (
-        softmax(logits[PLACE]),
-        _likeliest(logits[PERIOD] + favoured.astype(np.float32)),
-        _likeliest(logits[WAIT]),
-        1 / (1 + np.exp(-logits[STRUCK])),
-    )
+    onsets, beats = (softmax(logits[SEQUEL]) + 1e-12).reshape(2, -1)
+    wait, chance = _likeliest(beats)
+    later = ((LOG_LENGTHS - np.log(wait + BEAT_DECIDED_AFTER_S)) / (LOG_LENGTHS[1] - LOG_LENGTHS[0]) + 0.5).clip(0, 1)
+    unstruck = chance / (beats.sum() + (later * onsets).sum())
+    places, periods = softmax(logits[PLACE]), softmax(logits[PERIOD])
+    period = _likeliest(periods)[0]
+    in_phase = _log_odds(phase.follow_beats(beat, waited, periods, softmax(logits[PHASE])))
+    in_bar = _log_odds(phase.follow_bars(bar, waited, period, places))
+    return places, _log_odds(1 - places[OFF_BEAT]), in_phase, in_bar, period, wait, unstruck
+
+
+@njit(cache=True)
+def _with_downbeat(places: np.ndarray, in_bar: float, share: float, even: float) -> np.ndarray:
+    """The network's places for a beat, with the downbeats' share of them as the phase model corrects it."""
+    downbeats = places[DOWNBEATS].sum()
+    chance = 1 / (1 + np.exp(even - (1 - share) * _log_odds(min(downbeats, 1.0)) - share * in_bar))
+    return places * np.where(DOWNBEATS, chance / downbeats, (1 - chance) / places[~DOWNBEATS].sum())
+
+
+class RhythmReader:
+    def __init__(self, network: Network) -> None:
+        self._lstm, self._last = Lstm.at_rest(network.shape, network.weights), -math.inf
+        self._cycles = phase.Cycle.of_beats(), phase.Cycle.of_bars()
+
+    def read(self, cues: np.ndarray, time: float) -> Reading:
+        waited, self._last = min(time - self._last, LONGEST_WAIT_S), time
+        return Reading(*_read(cues, self._lstm, *self._cycles, waited))
+
+
+def _alike(length: float, other: float) -> bool:
+    return length > 0 and abs(math.log(length / other)) < SAME_TEMPO
 
 
 class Rhythm:
     """Finds beats. Between onsets it carries them on, at `next_beat`."""
 
-    def __init__(self, network: Network) -> None:
-        self._lstm = Lstm.at_rest(network.shape, network.weights)
+    def __init__(self) -> None:
         self.period, self.next_beat = 0.5, math.inf
-        self._last_interval = self.period
         self._last_beat = self._onset = -math.inf
-        self._unsteadiness, self._waiting = 0.0, False
-        self._places = np.ones(len(PLACES))
+        self._doubtful, self._unsteadiness = False, 0.0
+        self._reading: Reading | None = None
 
-    def hear(self, cues: np.ndarray, time: float, new_chord: bool) -> bool:
+    def hear(self, reading: Reading, time: float) -> bool:
         """Whether this onset is a beat."""
-        places, period, wait, struck = _read(cues, self._lstm, self._last_interval)
-        self._onset, self._places = time, places[:OFF_BEAT]
-        elapsed = time - self._last_beat
-        if abs(math.log(period / self.period)) > 0.15:
-            self.period = period
-        miss = abs(math.log(max(elapsed, 1e-3) / self.period))
-        # A change of harmony that comes when a beat is due is likely to be that beat, however oddly it is timed.
-        likely = 1 - places.item(OFF_BEAT) + CHANGE_BONUS * (new_chord and elapsed > DUE * self.period) > ON_BEAT
-        is_beat = likely and elapsed > max(SOONEST * self.period, SAME_ONSET_S)
+        self._onset, self._reading, elapsed = time, reading, time - self._last_beat
+        if not _alike(reading.period, self.period):
+            self.period = reading.period
+        likely = reading.on_beat + PHASE_SHARE * (reading.in_phase - reading.on_beat) > ON_BEAT
+        is_beat = likely and elapsed > SAME_ONSET_S
         if is_beat:
-            self._last_interval = min(elapsed, LENGTHS[-1])
-            self._unsteadiness += 0.25 * (min(miss, 0.25) - self._unsteadiness)
-            if miss < 0.25:  # The network's period is coarse. The time between beats gives a finer one.
-                self.period += 0.5 * (elapsed - self.period)
+            self._unsteadiness += 0.25 * (min(abs(elapsed / self.period - 1), 0.25) - self._unsteadiness)
+        if is_beat and _alike(elapsed, self.period):  # The network's lengths are coarse, and measured ones finer.
+            self.period += 0.5 * (elapsed - self.period)
         if likely:
             self._last_beat = time
-        free = self._unsteadiness > UNSTEADY
-        self.next_beat = self._last_beat + self.period
-        if self.next_beat <= time or (free and not likely):
-            self.next_beat = max(time + wait, self._last_beat + SOONEST * self.period)
+        due, steady = self._last_beat + self.period, self._unsteadiness < STEADY
+        on_time = due > time and (steady or _alike(due - time, reading.wait))
+        self.next_beat = due if on_time else time + max(reading.wait, SAME_ONSET_S * likely)
         # In free playing a missing note is more likely late than left out, and a beat sent now would come twice.
-        self._waiting = free and struck > LIKELY_STRUCK
+        self._doubtful = not steady and reading.unstruck < UNSTRUCK
         return is_beat
 
     def carry_on(self, quiet_for: float) -> float | None:
         """The beat that was due with no onset, unless the music has stopped."""
-        time, waiting = self.next_beat, self._waiting
+        time, doubtful = self.next_beat, self._doubtful
         if quiet_for > min(CARRIED_BEATS * self.period, CARRIED_S):
             self.next_beat = math.inf
             return None
-        self.next_beat, self._waiting = time + self.period, False
-        if waiting:
+        self.next_beat, self._doubtful = time + self.period, False
+        if doubtful or time - self._last_beat < SAME_ONSET_S:
             return None
         self._last_beat = time
         return time
 
     def evidence(self, time: float) -> np.ndarray | None:
         """How likely each place in the bar is for a beat at this time, if an onset fell on it."""
-        return self._places if abs(time - self._onset) < SAME_ONSET_S else None
-
-
-class Bar:
-    """Counts beats into bars. It keeps to its count unless it is told, or hears, otherwise."""
-
-    def __init__(self) -> None:
-        self._belief: np.ndarray | None = None
-        self._told: tuple[int, int] | None = None
-
-    def place(self, given: Beat | None, evidence: np.ndarray | None) -> tuple[int, int]:
-        """The position and beats per bar of the next beat, which was tracked unless `given`."""
-        belief = OPENING.copy()
-        if self._belief is not None:
-            belief[FOLLOWING] = self._belief
-        slip = TRACKED_SLIP if given is None else GIVEN_SLIP
-        if evidence is not None and (given is None or self._belief is not None):
-            belief = (belief + slip / len(PLACES)) * (evidence + 1e-6) ** (1.0 if given is None else 0.5)
-        if given and given.position:
-            belief = (belief + 1e-3 * OPENING[FOLLOWING].clip(0.1)) * [
-                (position == given.position) + 1e-6 for _, position in PLACES
-            ]
-        self._belief = belief = belief / belief.sum()
-        downbeat = belief[DOWNBEATS].sum() > (0.4 if given is None else 0.5)
-        per_bar, position = PLACES[int((belief * (downbeat == DOWNBEATS)).argmax())]
-        if not (given and given.position):
-            return position, per_bar
-        if self._told:  # A sender that only counts shows its meter each time it returns to 1.
-            per_bar = self._told[0] if given.position == 1 and self._told[0] > 1 else self._told[1]
-        self._told = given.position, max(given.beats_per_bar or per_bar, given.position)
-        return self._told
+        if self._reading is None or abs(time - self._onset) >= SAME_ONSET_S:
+            return None
+        return _with_downbeat(self._reading.places[:OFF_BEAT] + 1e-9, self._reading.in_bar, BAR_SHARE, DOWNBEAT)

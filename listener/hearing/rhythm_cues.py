@@ -1,5 +1,7 @@
 """Cues to whether an onset is a beat, and where it falls in the bar."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numba import njit
 
@@ -10,6 +12,8 @@ from listener.hearing.tonal_cues import HALF_SECOND, RECENT_BASS, TWO_SECONDS
 from listener.network import bumps
 
 PERIODS = 0.15 * 2 ** (np.arange(28) / 6)
+GROUPS = np.array([2, 3, 4, 6, 8, 12, 16])
+"""Numbers of onsets in which figures usually come."""
 RHYTHM_CUES = CueTable(
     log_wait=1,
     wait=1,
@@ -37,17 +41,36 @@ RHYTHM_CUES = CueTable(
     bottom_was_bass=1,
     top_repeats=1,
     bottom_repeats=1,
+    pitched=1,
+    # How hard a bass drum, a snare and any other drum were struck.
+    drums=3,
     wait_size=18,
+    # For each of GROUPS: how well the latest onsets repeat those so many before; that onset's accent; the time since it.
+    group_repeats=len(GROUPS),
+    group_accent=len(GROUPS),
+    group_length=len(GROUPS),
     resonators=3 * len(PERIODS),
 )
 AT, WIDTH = RHYTHM_CUES.at, len(RHYTHM_CUES)
 WAIT_SIZES = RHYTHM_CUES.widths["wait_size"]
 PHASE, WEIGHT = range(2)
+TIME, ACCENT, LOG_WAIT, TOP_STEP, BOTTOM_STEP = range(5)
+LATEST = int(GROUPS[-1])
+BASS_DRUMS, SNARES = (35, 36), (37, 38, 39, 40)
+"""General MIDI's numbers."""
 
 
-def resonators() -> np.ndarray:
+class PulseMemory(NamedTuple):
+    resonators: np.ndarray
     """For each period, the sum of earlier accents by their phase in it, and their plain sum."""
-    return np.zeros((2, len(PERIODS)), complex)
+    latest: np.ndarray
+    """The latest onsets in a ring, in columns TIME to BOTTOM_STEP."""
+    repeats: np.ndarray
+    """For each of GROUPS, a running mean."""
+
+    @classmethod
+    def blank(cls) -> "PulseMemory":
+        return cls(np.zeros((2, len(PERIODS)), complex), np.zeros((LATEST, BOTTOM_STEP + 1)), np.zeros(len(GROUPS)))
 
 
 @njit(cache=True, fastmath=True)
@@ -110,10 +133,40 @@ def _harmony(row: np.ndarray, strike: Strike, chroma: np.ndarray) -> None:
 
 
 @njit(cache=True, fastmath=True)
-def _resonate(row: np.ndarray, size: int, wait: float, sums: np.ndarray) -> None:
-    """Each resonator's angle says where this onset falls in its period. It then takes in this onset's accent."""
+def _drums(row: np.ndarray, strike: Strike) -> None:
+    row[AT.pitched] = len(strike.pitched) > 0
+    for note in strike.notes[len(strike.pitched) :]:
+        kind = 0 if int(note[PITCH]) in BASS_DRUMS else 1 if int(note[PITCH]) in SNARES else 2
+        row[AT.drums + kind] = max(row[AT.drums + kind], note[VELOCITY] / 64)
+
+
+@njit(cache=True, fastmath=True)
+def _accent(row: np.ndarray, size: int) -> float:
     depth, force = max(0.0, -row[AT.bottom_from_usual]), min(max(row[AT.loudest_from_usual], -2), 2)
-    accent = (0.3 + min(size, 5) / 3 + depth) * np.exp(0.3 * force)
+    return (0.3 + min(size, 5) / 3 + depth) * np.exp(0.3 * force)
+
+
+@njit(cache=True, fastmath=True)
+def _groups(row: np.ndarray, accent: float, time: float, onsets: int, memory: PulseMemory) -> None:
+    """Counting onsets finds a figure's period however freely it is played."""
+    own = np.array([time, accent, row[AT.log_wait], row[AT.top_step], row[AT.bottom_step]])
+    for index, group in enumerate(GROUPS):
+        if group > onsets:
+            break
+        earlier, unlike = memory.latest[(onsets - group) % LATEST], 0.0
+        for column in range(ACCENT, BOTTOM_STEP + 1):
+            unlike += abs(own[column] - earlier[column])
+        memory.repeats[index] += 0.12 * (2 / (1 + unlike) - memory.repeats[index])
+        row[AT.group_repeats + index] = 3 * (memory.repeats[index] - memory.repeats.mean())
+        row[AT.group_accent + index] = earlier[ACCENT] - 1.2
+        row[AT.group_length + index] = np.log2(time - earlier[TIME] + 0.03) / 1.5
+    for column in range(len(own)):
+        memory.latest[onsets % LATEST, column] = own[column]
+
+
+@njit(cache=True, fastmath=True)
+def _resonate(row: np.ndarray, accent: float, wait: float, sums: np.ndarray) -> None:
+    """Each resonator's angle says where this onset falls in its period. It then takes in this onset's accent."""
     for index, period in enumerate(PERIODS):
         fade = np.exp(-wait / (2.5 * period + 0.6))
         sums[PHASE, index] *= fade * np.exp(2j * np.pi * wait / period)
@@ -126,13 +179,16 @@ def _resonate(row: np.ndarray, size: int, wait: float, sums: np.ndarray) -> None
 
 
 @njit(cache=True, fastmath=True)
-def rhythm_cues(strike: Strike, history: History, chroma: np.ndarray, sums: np.ndarray) -> np.ndarray:
-    """One row. `chroma` is the tonal cues' memory before this onset, and `sums` are the resonators."""
+def rhythm_cues(strike: Strike, history: History, chroma: np.ndarray, memory: PulseMemory) -> np.ndarray:
+    """One row. `chroma` is the tonal cues' memory before this onset."""
     cues, notes = np.zeros((1, WIDTH), np.float32), strike.notes
     row = cues[0]
     _timing_and_force(row, notes, history)
     _outer_notes(row, notes[0, PITCH], notes[-1, PITCH], history)
     _held_and_released(row, strike, history)
     _harmony(row, strike, chroma)
-    _resonate(row, len(notes), history.wait, sums)
+    _drums(row, strike)
+    accent = _accent(row, len(notes))
+    _groups(row, accent, strike.time, int(history.onsets), memory)
+    _resonate(row, accent, history.wait, memory.resonators)
     return np.clip(cues, -6, 6)

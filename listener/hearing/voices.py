@@ -1,10 +1,11 @@
 """Which notes are melody, and which are bass."""
 
+import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from listener.hearing.confidence import VOICES, Doubt
+from listener.hearing.judge import Judge
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.lead import MelodyLead
 from listener.hearing.networks import Networks
@@ -14,27 +15,25 @@ from listener.hearing.picker import Picker
 
 SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
 MELODY_LOGIT = -0.35
-LINE_EVIDENCE, MAX_LINES = 6.0, 64
 LEGATO_OVERLAP_S = 0.12
+RUN_STEP, RUN_GAP_S = 2, 0.015
 BASS_REACH, BASS_REACH_PER_S, HIGHEST_BASS = 2.0, 20.0, 67
 QUICK_S, QUICK_REACH_PER_S = 0.3, 2.0
 
 
-@dataclass(slots=True)
-class _Line:
-    """A channel or part, as heard so far."""
-
-    pitch: float
-    melodic: float = 0.5
-    notes: int = 0
+def _is_run(presses: list[Press]) -> bool:
+    """Whether an onset's notes, from the top down, are one line: steps that are struck in turn, and no chord."""
+    return all(
+        upper.pitch - lower.pitch <= RUN_STEP and abs(upper.time - lower.time) >= RUN_GAP_S
+        for upper, lower in itertools.pairwise(presses)
+    )
 
 
 class Voices:
     def __init__(self, networks: Networks, texture: str, keyboard: Keyboard, lead: MelodyLead) -> None:
-        self._picker = Picker(networks.voices)
-        self._doubts = {voice: Doubt(networks.confidence, voice) for voice in VOICES}
+        self._picker, self._judge = Picker(networks.voices), Judge(networks.judge)
+        self._doubts = {voice: Doubt(networks.confidence, voice, self._judge) for voice in VOICES}
         self._texture, self._keyboard, self._lead = texture, keyboard, lead
-        self._lines: dict[tuple[int, int], _Line] = {}
         self._accompanied_at, self._solo_onsets = -math.inf, SOLO_AFTER_ONSETS
         self._answered: Press | None = None
         self._previous: Press | None = None
@@ -55,39 +54,42 @@ class Voices:
         return True
 
     def belief_at_once(self, press: Press) -> Belief:
-        return CERTAIN if self._melody_is_plain() else self._doubts["melody"].belief(press, None, [])
+        return CERTAIN if self._melody_is_plain() else self._doubts["melody"].belief(press, None, [], self._judge.heard)
 
-    def choose(self, pitched: list[Press], cues: Cues) -> Iterator[tuple[str, Press, Belief]]:
+    def choose(self, pitched: list[Press], time: float, cues: Cues) -> Iterator[tuple[str, Press, Belief]]:
         """The melody and bass notes of one onset, given from the top down."""
-        presses = [press for press in pitched if not press.given]
-        if self._texture == "mono" or not presses:
+        if self._texture == "mono":
             return
-        answered = self._answered if self._answered in presses else None
-        picked = zip(pitched, self._picker.logits(cues.notes, cues.pairs), strict=True)
-        logits = {press: self._weighed(press, logit) for press, logit in picked if not press.given}
+        before = self._judge.heard
+        judged = self._judge.weigh(pitched, time, cues, self._picker.logits(cues.notes, cues.pairs)).logits
+        logits = {press: logit for press, logit in zip(pitched, judged.tolist(), strict=True) if not press.given}
+        if not (presses := list(logits)):
+            return
+        answered = self._answered if self._answered in logits else None
         melody = self._melody(presses, list(logits.values()))
         if melody and melody is not answered:
-            yield "melody", melody, CERTAIN if self._melody_is_plain() else self._belief("melody", melody, logits)
+            belief = CERTAIN if self._melody_is_plain() else self._belief("melody", melody, logits, before)
+            yield "melody", melody, belief
         melody, bass = melody or answered, None
-        if (lowest := presses[-1]) is not melody:
+        if (lowest := presses[-1]) is not melody and not (melody and _is_run(presses)):
             if self._is_bass(lowest):
                 bass = self._bass = lowest
-                yield "bass", bass, self._belief("bass", bass, logits)
+                yield "bass", bass, self._belief("bass", bass, logits, before)
             self._low_at = lowest.time
         for doubt, taken in zip(self._doubts.values(), (melody, bass), strict=True):
             if taken:
-                doubt.take(taken, logits[taken])
-            else:
-                doubt.pass_over(max(logits.values()))
+                doubt.take(taken, logits[taken], before + 1 + pitched.index(taken))
+        if melody:
+            self._lead.found = self._judge.parts.credit(melody)
 
     def _melody_is_plain(self) -> bool:
         """Whether it was named, or is all that there has been."""
         named = self._lead.named
         return self._accompanied_at == -math.inf or named.channel is not None or named.part is not None
 
-    def _belief(self, voice: str, press: Press, logits: dict[Press, float]) -> Belief:
+    def _belief(self, voice: str, press: Press, logits: dict[Press, float], before: int) -> Belief:
         rivals = [logit for other, logit in logits.items() if other is not press]
-        return self._doubts[voice].belief(press, logits[press], rivals)
+        return self._doubts[voice].belief(press, logits[press], rivals, before)
 
     def _solo(self, time: float) -> bool:
         return self._solo_onsets >= SOLO_AFTER_ONSETS and time - self._accompanied_at > SOLO_AFTER_S
@@ -112,7 +114,7 @@ class Voices:
         if not candidates:
             return None
         top = candidates[0]
-        if len(candidates) > 1 or self._accompanied(top):
+        if not _is_run(candidates) or self._accompanied(top):
             self._accompanied_at, self._solo_onsets = top.time, 0
         opening, self._previous = self._previous is None, top
         self._solo_onsets += 1
@@ -129,22 +131,6 @@ class Voices:
         best = max(range(len(presses)), key=logits.__getitem__)
         return presses[best] if logits[best] > MELODY_LOGIT else None
 
-    def _weighed(self, press: Press, logit: float) -> float:
-        """Where channels or parts separate the music, the one that has had the melody is likely to keep it."""
-        line = self._lines.get((press.instrument, press.part))
-        if line is None:
-            if len(self._lines) >= MAX_LINES:
-                del self._lines[next(iter(self._lines))]
-            line = self._lines[press.instrument, press.part] = _Line(press.pitch)
-        line.notes += 1
-        rate = max(1 / (line.notes + 2), 0.03)
-        line.melodic += rate * (0.5 + 0.5 * math.tanh(logit / 2) - line.melodic)
-        line.pitch += rate * (press.pitch - line.pitch)
-        if len(self._lines) < 2:
-            return logit
-        rival = max(other.melodic for other in self._lines.values() if other is not line)
-        return logit + LINE_EVIDENCE * (line.melodic - max(rival, 1 - line.melodic))
-
     def _is_bass(self, press: Press) -> bool:
         """The lowest note, unless it lies too far above the last bass note to be its sequel, as in an Alberti figure."""
         if press.pitch > HIGHEST_BASS or any(
@@ -152,10 +138,8 @@ class Voices:
             for held in self._keyboard.sounding.values()
         ):
             return False
-        if len(self._lines) > 2:
-            return min(self._lines.values(), key=lambda line: line.pitch) is self._lines.get(
-                (press.instrument, press.part)
-            )
+        if len(self._judge.parts) > 2:
+            return self._judge.parts.is_lowest(press)
         last = self._bass
         if last is None or press.pitch <= last.pitch + BASS_REACH:
             return True

@@ -13,6 +13,7 @@ from listener.moments import reasons
 from listener.moments.causes import CAUSES, HARMONY, PITCH, SILENCE, TIMING, Verdict, Weights, judge
 from listener.moments.doubt import Doubt
 from listener.moments.expression_cues import log_wait
+from listener.moments.habit import Habit
 from listener.moments.information import LEAST, chance_above
 from listener.moments.net import Mixture, MomentNet
 from listener.moments.texture import DRUMS, new_texture
@@ -22,7 +23,7 @@ from listener.theory import exact_chord
 WORTH_A_REASON = 0.8
 HELD_HARMONY = 0.7
 """Until the next beat, the chord in force is expected too, this strongly."""
-SILENCE_WEIGHTS = (0.6, 1.8)
+SILENCE_WEIGHTS = (0.65, 2.0)
 """A silence is felt more the longer nothing has sounded: this much at first or under a held note, and after a second."""
 FLOW_SETTLES_SLOWER = 3
 """It takes some phrases to set up a flow that a silence can break. Before that, the player has just stopped."""
@@ -46,7 +47,7 @@ class Moments(Expecter):
         self._harmony, self._wait = np.zeros(12), Mixture(np.ones(1), np.zeros(1), np.ones(1))
         self._place: tuple[int, float] | None = None
         self._onsets, self._notes, self._after_silence = 0, 0, False
-        self._doubt = Doubt()
+        self._doubt, self._habit = Doubt(), Habit()
         return []
 
     def answer(self, percept: Attack | Pulse | Silence | LastingSilence, at: float) -> list[frames.Frame]:
@@ -92,6 +93,7 @@ class Moments(Expecter):
         return frame
 
     def _frame(self, pitches: list[int], bits: list[float], felt: list[float], time: float, at: float) -> frames.Moment:
+        felt = self._habit.dulled(felt, time)
         # Nothing is felt of a piece's first onset, so there its information names the cause.
         cause = max(range(len(CAUSES)), key=(felt if any(felt) else bits).__getitem__)
         frame = frames.Moment(

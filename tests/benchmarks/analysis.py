@@ -21,7 +21,7 @@ def write_pieces(folder, pieces):
 def analyze_files(paths, *options):
     """Each file's frames."""
     frames = {str(path): [] for path in paths}
-    for line in command("analyze", *paths, *options, check=True).stdout.splitlines():
+    for line in command("analyze", *paths, *options, check=True, timeout=None).stdout.splitlines():
         frame = msgspec.json.decode(line)
         frames[frame["piece"]].append(frame)
     return list(frames.values())

@@ -33,14 +33,8 @@ SCORES = (
 )
 
 
-def unlabelled(path):
-    """Batik's trills and ornaments have no note in the score, and so no label."""
-    rows = note_tables.rows_of(path, "notes") if path.suffix == ".csv" else []
-    return {(float(row["onset_s"]), int(row["pitch"])) for row in rows if not row["melody"]}
-
-
 def judge_melody(read, path):
-    judged = true_surprises.judged_notes(read(path), unlabelled(path))
+    judged = true_surprises.judged_notes(read(path), true_surprises.unlabelled(path))
     return true_surprises.true_share(judged), [(note.confidence, label) for note, label, _ in judged]
 
 

@@ -6,9 +6,16 @@ import numpy as np
 
 from streams.files.timeline import timeline
 from tests.harness import listener_of
-from trained.training.confidence import Labels
+from trained.corpora import note_tables
+from trained.corpora.labels import Labels
 
 TOP_SHARE, TRUE_SHARE = 1 / 20, 1 / 5
+
+
+def unlabelled(path):
+    """Batik's trills and ornaments have no note in the score, and so no label."""
+    rows = note_tables.rows_of(path, "notes") if path.suffix == ".csv" else []
+    return {(float(row["onset_s"]), int(row["pitch"])) for row in rows if not row["melody"]}
 
 
 def melody_notes(piece, **settings):

@@ -32,6 +32,8 @@ class Annotated:
     beats: np.ndarray = field(default_factory=lambda: np.zeros(0, BEAT))
     keys: np.ndarray = field(default_factory=spans)
     chords: np.ndarray = field(default_factory=spans)
+    parts: np.ndarray | None = None
+    """For each note, the part that it belongs to, where the piece does not show that."""
 
     def warped(self, quarters: np.ndarray, seconds: np.ndarray) -> "Annotated":
         """As a keyboard would send it, at the given times: one channel and no bars. A quarter is now a second."""
@@ -48,9 +50,10 @@ class Annotated:
         ):
             column[:] = np.interp(column, quarters, seconds)
         beats["time"] = beats["quarter"]
+        parts = notes["part"].astype(int) if self.parts is None else self.parts
         notes["channel"], notes["part"], controls["channel"] = 1, 0, 1
         piece = Piece(self.piece.name, notes, table([], BAR), table([(0, 1.0)], TEMPO), controls, ["keyboard"], False)
-        return Annotated(piece, self.melody, beats, keys, chords)
+        return Annotated(piece, self.melody, beats, keys, chords, parts)
 
     def bare(self) -> "Annotated":
         """As `warped`, at the piece's own tempo."""
@@ -66,15 +69,18 @@ class Annotated:
 
     def only(self, kept: np.ndarray) -> "Annotated":
         """With these notes alone, by mask or by index."""
-        melody = None if self.melody is None else self.melody[kept]
-        return replace(self, piece=replace(self.piece, notes=self.piece.notes[kept]), melody=melody)
+        melody, parts = (None if labels is None else labels[kept] for labels in (self.melody, self.parts))
+        return replace(self, piece=replace(self.piece, notes=self.piece.notes[kept]), melody=melody, parts=parts)
 
     def with_notes(self, rows: list[tuple], melody: bool) -> "Annotated":
-        """With these notes after its own, all of them melody or none."""
+        """With these notes after its own, all of them melody, or else a part of their own."""
         notes = self.piece.notes
         piece = replace(self.piece, notes=np.concatenate([notes, table(rows, notes.dtype)]))
         flags = None if self.melody is None else np.append(self.melody, np.full(len(rows), melody))
-        return replace(self, piece=piece, melody=flags)
+        parts = self.parts
+        if parts is not None and rows:
+            parts = np.append(parts, np.full(len(rows), parts[self.melody][0] if melody else parts.max() + 1))
+        return replace(self, piece=piece, melody=flags, parts=parts)
 
     def without_unisons(self) -> "Annotated":
         """One key cannot be struck twice at once. Where two parts share a note, the melody keeps it."""

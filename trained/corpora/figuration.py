@@ -5,10 +5,14 @@ import itertools
 import numpy as np
 from numpy.random import Generator
 
+from listener.theory import MAJOR_SCALE
+from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
+from streams.files.timeline import BEAT
 from trained.corpora.annotated import Annotated
 from trained.corpora.rendering import is_compound
 
 QUICKEST_S, SLOWEST_S = 0.065, 0.2
+SWEPT_SCALES = (MAJOR_SCALE, MAJOR_SCALE, (1, 3, 6, 8, 10), tuple(range(12)))
 
 
 def _parts_of_a_beat(quarters: float, seconds: float, chance: Generator) -> int:
@@ -18,9 +22,9 @@ def _parts_of_a_beat(quarters: float, seconds: float, chance: Generator) -> int:
     return int(chance.choice(playable)) if len(playable) else 0
 
 
-def _run(notes: np.ndarray, beats: np.ndarray, parts: int, high: bool, chance: Generator) -> list[tuple]:
+def _run(notes: np.ndarray, beats: np.ndarray, parts: int, high: bool, scales: bool, chance: Generator) -> list[tuple]:
     """Even notes through these beats, on the pitch classes that the score has in each."""
-    scales, silent_first = chance.random() < (0.5 if high else 0.15), chance.random() < 0.25
+    silent_first = chance.random() < 0.25
     cycle = int(
         chance.choice([length for length in (2, 3, 4, 6, 8, 12) if max(length, parts) % min(length, parts) == 0])
     )
@@ -64,9 +68,32 @@ def figured(song: Annotated, chance: Generator) -> Annotated:
         if not (parts and inside.any() and chance.random() < share):
             continue
         high = chance.random() < 0.55
-        added += _run(notes[inside], quarters, parts, high, chance)
+        added += _run(notes[inside], quarters, parts, high, chance.random() < (0.5 if high else 0.15), chance)
         bass = notes["pitch"] <= np.percentile(notes["pitch"][inside], 25)
         thinned = (~bass, ~(bass | song.melody), song.melody if high else ~song.melody)
         kept &= ~(inside & thinned[chance.integers(3)])
     song = song.only(kept).with_notes(added, melody=False)
     return song.only(np.argsort(song.piece.notes["start"], kind="stable")).without_unisons()
+
+
+def with_arpeggio(song: Annotated, chance: Generator) -> Annotated:
+    """Of a bare song: a new part breaks the accompaniment's chords in one figure from start to end, high up."""
+    assert song.melody is not None
+    beats, others = song.beats["time"], song.piece.notes[~song.melody]
+    parts = int(np.clip(2 ** np.rint(np.log2(np.median(np.diff(beats)) / chance.uniform(0.12, 0.35))), 1, 4))
+    return song.with_notes(_run(others, beats, parts, True, False, chance), melody=False)
+
+
+def sweeps(chance: Generator, quickest_s: float = 0.055, count: int = 240) -> Annotated:
+    """Scales and glissandi up and down the keyboard, each key held into the next. All of it is melody."""
+    scale = np.flatnonzero(np.isin(np.arange(128) % 12, SWEPT_SCALES[chance.integers(len(SWEPT_SCALES))]))
+    scale = scale[(scale >= chance.integers(40, 64)) & (scale <= chance.integers(76, 100))]
+    steps = np.arange(count) % (2 * len(scale) - 2 if chance.random() < 0.6 else len(scale))
+    pitches = scale[np.minimum(steps, 2 * len(scale) - 2 - steps)][:: chance.choice([1, -1])]
+    pace, held = np.exp(chance.uniform(np.log(quickest_s), np.log(0.3))), chance.uniform(1, 4)
+    notes = [(index / 8, (index + held) / 8, pitch, 70, 1, 0, 0) for index, pitch in enumerate(pitches)]
+    piece = Piece(
+        "sweeps", table(notes, NOTE), table([], BAR), table([(0, 8 * pace)], TEMPO), table([], CONTROL), ["piano"], True
+    )
+    beats = np.array([(beat, 8 * pace * beat, beat % 4 + 1, 4, 8 * pace) for beat in range(count // 8 + 1)], BEAT)
+    return Annotated(piece, np.ones(count, bool), beats)

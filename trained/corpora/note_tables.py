@@ -13,6 +13,7 @@ from trained.corpora.annotated import Annotated
 
 SUFFIX = ".notes.csv"
 BATIK_VALIDATION = ("kv281", "kv332")
+DRUMMERS_KEPT_BACK: dict[str, Split] = {"drummer9": "validation", "drummer5": "test", "drummer6": "test"}
 
 
 def _work_of(path: Path) -> str:
@@ -31,6 +32,12 @@ def batik_paths(data: Path, split: Split) -> list[Path]:
     """Nothing trains on these. Two sonatas are for choosing settings, and four for testing."""
     found = sorted((data / "batik_mozart").glob(f"*{SUFFIX}"))
     return [path for path in found if path.name.startswith(BATIK_VALIDATION) == (split == "validation")]
+
+
+def drummer_paths(data: Path, split: Split) -> list[Path]:
+    """Split by drummer, since one drummer's takes are much alike."""
+    found = sorted((data / "groove_midi").glob(f"*{SUFFIX}"))
+    return [path for path in found if DRUMMERS_KEPT_BACK.get(path.name.partition("_")[0], "train") == split]
 
 
 def rows_of(path: Path, kind: str) -> list[dict[str, str]]:
@@ -54,9 +61,18 @@ def _beats(rows: list[dict[str, str]]) -> np.ndarray:
     return beats
 
 
+def _notes_of(path: Path) -> list[dict[str, str]]:
+    return sorted(rows_of(path, "notes"), key=lambda row: float(row["onset_s"]))
+
+
+def column(path: Path, name: str) -> np.ndarray:
+    """Its text for each of the notes that `read` gives."""
+    return np.array([row[name] for row in _notes_of(path)])
+
+
 def read(path: Path) -> Annotated:
     """As a keyboard or a drum kit would send it. A note with no label counts as no melody."""
-    rows = sorted(rows_of(path, "notes"), key=lambda row: float(row["onset_s"]))
+    rows = _notes_of(path)
     channel = DRUM_CHANNEL if path.parent.name == "groove_midi" else 1
     notes = [
         (float(row["onset_s"]), float(row["offset_s"]), int(row["pitch"]), max(int(row["velocity"]), 1), channel, 0, 0)

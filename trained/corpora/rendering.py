@@ -9,12 +9,13 @@ from scipy.signal import lfilter
 
 from listener.hearing.keyboard import SUSTAIN
 from streams.files.piece import ACCENT, CONTROL, FERMATA, STACCATO, table
+from streams.files.timeline import DRUM_CHANNEL
 from trained.corpora.annotated import Annotated
 
 STEPS_PER_BEAT = 4
 
 
-def _drift(chance: Generator, count: int, span: float) -> np.ndarray:
+def drift(chance: Generator, count: int, span: float) -> np.ndarray:
     """Noise of unit variance that wanders over about `span` steps."""
     keep = np.exp(-1 / span)
     return lfilter([np.sqrt(1 - keep**2)], [1, -keep], chance.normal(size=count), zi=[keep * chance.normal()])[0]
@@ -60,7 +61,7 @@ def _time_map(song: Annotated, chance: Generator, freedom: float, pull: float) -
     beat_s = STEPS_PER_BEAT * np.median(lengths)
     lengths *= np.clip(beat_s, 0.22, 2.2) / beat_s
     slowing = sum(
-        size * chance.uniform(0.4, 1.4) * _drift(chance, count, span * np.exp(chance.normal(0, 0.6)))
+        size * chance.uniform(0.4, 1.4) * drift(chance, count, span * np.exp(chance.normal(0, 0.6)))
         for size, span in ((0.09, 60), (0.07, 8), (0.06, 1.5))
     )
     pulses = np.searchsorted(quarters, felt(song, chance)).clip(0, count)
@@ -82,7 +83,7 @@ def _voice(song: Annotated, onset: np.ndarray, pulses: np.ndarray, chance: Gener
         notes["velocity"] = chance.integers(50, 110) if chance.random() < 0.6 else notes["velocity"]
         return
     level = chance.normal(62, 9) + chance.uniform(0.2, 0.8) * (notes["velocity"] - notes["velocity"].mean())
-    level += chance.uniform(2, 10) * _drift(chance, onset[-1] + 1, 20)[onset] + chance.uniform(2, 7) * chance.normal(
+    level += chance.uniform(2, 10) * drift(chance, onset[-1] + 1, 20)[onset] + chance.uniform(2, 7) * chance.normal(
         size=len(notes)
     )
     level += (
@@ -91,7 +92,7 @@ def _voice(song: Annotated, onset: np.ndarray, pulses: np.ndarray, chance: Gener
         + 8 * (notes["marks"] & ACCENT > 0)
     )
     level += chance.uniform(0, 4) * np.isin(notes["start"].round(4), pulses.round(4))
-    level += chance.uniform(0, 7) * _drift(chance, onset[-1] + 1, 3)[onset]
+    level += chance.uniform(0, 7) * drift(chance, onset[-1] + 1, 3)[onset]
     level += chance.uniform(0, 4) * np.log2((notes["end"] - notes["start"]).clip(0.08, 1) / 0.3)
     notes["velocity"] = level.clip(8, 127)
 
@@ -101,7 +102,7 @@ def _touch(song: Annotated, onset: np.ndarray, chance: Generator, looseness: flo
     lengths = (notes["end"] - notes["start"]) * np.where(notes["marks"] & STACCATO, 0.4, 1)
     lengths *= np.exp(
         chance.uniform(-0.45, 0.03)
-        + looseness * (0.2 * _drift(chance, onsets, 15)[onset] + 0.2 * chance.normal(size=count))
+        + looseness * (0.2 * drift(chance, onsets, 15)[onset] + 0.2 * chance.normal(size=count))
     ).clip(0.2, 1.15)
     together = 0.007 * looseness * chance.standard_t(4, onsets)
     rolls = (chance.random(onsets) < 0.03 * looseness) * chance.uniform(0.001, 0.005, onsets) * (np.bincount(onset) > 2)
@@ -160,7 +161,7 @@ def _pedal(song: Annotated, pulses: np.ndarray, chance: Generator) -> np.ndarray
     if len(song.chords) and style < 0.8:
         changes = song.chords["start"]
     lifts = (changes + chance.normal(chance.uniform(-0.05, 0.08), chance.uniform(0.02, 0.08), len(changes))).clip(0)
-    used = _drift(chance, len(lifts), 10) < chance.normal(0.7, 0.8)
+    used = drift(chance, len(lifts), 10) < chance.normal(0.7, 0.8)
     presses = lifts[used] + chance.uniform(0.06, 0.25, used.sum())
     return table([(time, 1, SUSTAIN, 0) for time in lifts] + [(time, 1, SUSTAIN, 127) for time in presses], CONTROL)
 
@@ -178,13 +179,21 @@ def perform(
     onset = np.unique(song.piece.notes["start"], return_inverse=True)[1]
     _voice(song, onset, np.interp(felt(score, chance), *times), chance, plain)
     _touch(song, onset, chance, 0.0 if straight else liberty * chance.uniform(0.4, 1.4))
-    song.piece.controls = _pedal(song, np.interp(felt(score, chance), *times), chance)
+    if not len(song.piece.controls) or chance.random() < 0.3:
+        song.piece.controls = _pedal(song, np.interp(felt(score, chance), *times), chance)
     return vary(song if straight else _ornamented(song, chance), chance, 0.0)
+
+
+def paced(song: Annotated, chance: Generator, spread: float) -> Annotated:
+    """A performance a little faster or slower. Drums stay on their channel."""
+    moved = song.warped(np.array([0, 1e6]), np.array([0, 1e6 * np.exp(chance.normal(0, spread))]))
+    moved.piece.notes["channel"] = np.where(song.piece.notes["channel"] == DRUM_CHANNEL, DRUM_CHANNEL, 1)
+    return moved
 
 
 def vary(song: Annotated, chance: Generator, pace: float = 0.12) -> Annotated:
     """A performance moved a little in register, tempo and loudness. Labelled keys and chords move with it."""
-    song = song.warped(np.array([0, 1e6]), np.array([0, 1e6 * np.exp(chance.normal(0, pace))])) if pace else song
+    song = paced(song, chance, pace) if pace else song
     notes, shift = song.piece.notes, int(chance.integers(-5, 6))
     notes["pitch"] = (notes["pitch"] + shift).clip(0, 127)
     if pace and chance.random() < 0.5:
@@ -203,9 +212,20 @@ def from_the_melody(song: Annotated, chance: Generator) -> Annotated:
     return replace(song.only(starts > first - 0.05), beats=song.beats[song.beats["quarter"] > first - 4])
 
 
-def remixed(song: Annotated, parts: np.ndarray, chance: Generator) -> Annotated:
+def from_an_upbeat(song: Annotated, chance: Generator) -> Annotated:
+    """From the last beat of an early bar, or from the second half of that beat."""
+    downbeats = np.flatnonzero(song.beats["position"][1:16] == 1)
+    if not len(downbeats):
+        return song
+    beats = song.beats[chance.choice(downbeats) :]
+    first = beats["quarter"][:2].mean() if chance.random() < 0.3 else beats["quarter"][0]
+    return replace(song.only(song.piece.notes["start"] > first - 0.02), beats=beats)
+
+
+def remixed(song: Annotated, chance: Generator) -> Annotated:
     """A pop song with its tracks rebalanced, played longer or shorter or an octave away, or without its counter-melody."""
-    notes = song.piece.notes
+    notes, parts = song.piece.notes, song.parts
+    assert parts is not None
     for part in np.unique(parts):
         own = notes["velocity"][parts == part]
         noise = chance.normal(0, chance.choice([0, 0, 2, 5]), len(own))

@@ -82,8 +82,12 @@ def _with(files: dict[str, str], own: dict[str, str]) -> dict[str, str]:
     return kept | {name: file for name, file in own.items() if name not in SHARED}
 
 
+def shared_part(name: str) -> Any:
+    return _shipped_part(DEFAULT_FILES[name], name)
+
+
 def hearing() -> Networks:
-    return Networks(*(_shipped_part(DEFAULT_FILES[name], name) for name in Networks._fields))
+    return Networks(*map(shared_part, Networks._fields))
 
 
 def transcribers() -> dict[str, TranscriberNet]:

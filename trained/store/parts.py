@@ -13,6 +13,7 @@ from listener.harmony import chords
 from listener.harmony.jordan import JordanNet, JordanShape
 from listener.harmony.progression import ProgressionNet, ProgressionShape
 from listener.hearing.confidence import ConfidenceNet, ConfidenceShape
+from listener.hearing.judge import JudgeNet, JudgeShape
 from listener.hearing.networks import RhythmShape
 from listener.hearing.picker import PickerNet, PickerShape
 from listener.hearing.tonal_net import TonalityNet, TonalityShape
@@ -72,10 +73,11 @@ PARTS = {
     "jordan": Part(1, network(JordanNet, JordanShape), "harmony"),
     "chords": Part(2, counting("chord", chords.ALPHABETS), "chords", shared=True),
     "progression": Part(3, network(ProgressionNet, ProgressionShape, "usual"), "chords", shared=True),
-    "voices": Part(1, network(PickerNet, PickerShape), "voices", shared=True),
-    "rhythm": Part(1, network(Network, RhythmShape), "rhythm", shared=True),
+    "voices": Part(2, network(PickerNet, PickerShape), "voices", shared=True),
+    "judge": Part(1, network(JudgeNet, JudgeShape), "judge", shared=True),
+    "rhythm": Part(2, network(Network, RhythmShape), "rhythm", shared=True),
     "tonality": Part(2, network(TonalityNet, TonalityShape), "tonality", shared=True),
-    "confidence": Part(1, network(ConfidenceNet, ConfidenceShape), "confidence", shared=True),
+    "confidence": Part(2, network(ConfidenceNet, ConfidenceShape), "confidence", shared=True),
     "moments": Part(1, network(MomentNet, MomentShape), "moments", shared=True),
     "piano": Part(1, network(TranscriberNet, TranscriberShape), "piano", shared=True),
     "solo": Part(1, network(TranscriberNet, TranscriberShape), "solo", shared=True),

@@ -15,45 +15,9 @@ from listener.hearing.percepts import VoiceNote
 from listener.settings import Settings
 from streams.files.timeline import timeline
 from trained.corpora.annotated import Annotated
+from trained.corpora.labels import Labels
 
 SHAPE = ConfidenceShape(hidden=16)
-LONG_REST_S = 4.0
-
-
-def _melody(song: Annotated) -> np.ndarray:
-    assert song.melody is not None
-    return song.melody
-
-
-def _bass(song: Annotated) -> np.ndarray:
-    """No corpus labels it. Here it is each accompanying note that nothing lower joins within half a beat."""
-    notes, reach = song.piece.notes, 0.5 * np.median(np.diff(song.beats["time"]))
-    spans = np.searchsorted(notes["start"], [notes["start"] - reach, notes["start"] + reach]).T
-    lowest = np.array([notes["pitch"][first:last].min() for first, last in spans])
-    return (notes["pitch"] == lowest) & ~_melody(song)
-
-
-class Labels:
-    """Which of a bare song's notes belong to a voice."""
-
-    def __init__(self, song: Annotated, voice: str = "melody") -> None:
-        notes = song.piece.notes[{"melody": _melody, "bass": _bass}[voice](song)]
-        self._starts = notes["start"].round(6)
-        self._ends = np.maximum.accumulate(notes["end"])
-        keys = zip(self._starts.tolist(), notes["pitch"].tolist(), strict=True)
-        self._places = {key: place for place, key in enumerate(keys)}
-
-    def of(self, time: float, pitch: int) -> bool | None:
-        """None in the voice's long rests, where another part often has its role and no label shows it."""
-        if (time, pitch) in self._places:
-            return True
-        after = int(np.searchsorted(self._starts, time))
-        inside = 0 < after < len(self._starts) and self._starts[after] - self._ends[after - 1] <= LONG_REST_S
-        return False if inside else None
-
-    def follows(self, note: VoiceNote, before: VoiceNote) -> bool:
-        places = [self._places.get((heard.time, heard.pitch), np.nan) for heard in (before, note)]
-        return places[1] - places[0] == 1
 
 
 def _examples(song: Annotated, hearing: Networks) -> Iterator[tuple[str, tuple[float, ...], bool, bool]]:
@@ -62,7 +26,12 @@ def _examples(song: Annotated, hearing: Networks) -> Iterator[tuple[str, tuple[f
         labels = Labels(song, voice)
         for before, note in itertools.pairwise(note for note in heard if note.voice == voice):
             if note.belief.cues and (belongs := labels.of(note.time, note.pitch)) is not None:
-                yield voice, note.belief.cues, belongs, labels.follows(note, before)
+                yield (
+                    voice,
+                    note.belief.cues,
+                    belongs,
+                    labels.follows((note.time, note.pitch), (before.time, before.pitch)),
+                )
 
 
 def _logistic_net(cues: np.ndarray, answers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

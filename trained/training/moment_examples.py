@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 from numpy.random import Generator
-from scipy.signal import lfilter
 
 from listener.hearing.onsets import CHORD_WINDOW_S
 from listener.moments.expression_cues import AT
@@ -20,6 +19,7 @@ from streams.files.piece import Piece
 from streams.files.timeline import DRUM_CHANNEL
 from trained.corpora import Split, accompaniments, corpus, note_tables, pop, styles
 from trained.corpora.annotated import Annotated
+from trained.corpora.rendering import drift
 
 NEARBY, OCTAVES = 12, 5
 LONGEST_TAKE_NOTES = 4000
@@ -88,21 +88,16 @@ def corpora(data: Path, split: Split) -> dict[str, list[Take]]:
     return {name: [take for take in takes if len(take.keys) > 8] for name, takes in found.items()}
 
 
-def _drift(chance: Generator, count: int, span: float) -> np.ndarray:
-    keep = np.exp(-1 / span)
-    return lfilter([np.sqrt(1 - keep**2)], [1, -keep], chance.normal(size=count))
-
-
 def _loosened(take: Take, chance: Generator) -> Take:
     """With a pianist's rubato, spread chords and uneven touch."""
     times, onset = np.unique(take.starts.round(2), return_inverse=True)
     freedom, count = chance.uniform(0.3, 1.5), len(times)
-    slowing = sum(size * _drift(chance, count, span) for size, span in ((0.08, 80), (0.06, 8), (0.05, 1.5)))
+    slowing = sum(size * drift(chance, count, span) for size, span in ((0.08, 80), (0.06, 8), (0.05, 1.5)))
     times = np.cumsum(np.diff(times, prepend=0) * np.exp(freedom * slowing))
     times += 0.006 * freedom * chance.standard_t(5, count)
     starts = times[onset] + 0.009 * freedom * chance.standard_t(4, len(onset))
     touch = (
-        chance.uniform(2, 7) * chance.normal(size=len(onset)) + chance.uniform(0, 6) * _drift(chance, count, 6)[onset]
+        chance.uniform(2, 7) * chance.normal(size=len(onset)) + chance.uniform(0, 6) * drift(chance, count, 6)[onset]
     )
     return Take(starts, take.keys, take.velocities + touch)
 

@@ -58,14 +58,29 @@ def busy_excerpt(song: Annotated, chance: Generator) -> Annotated:
     return max(excerpts, key=lambda excerpt: len(np.unique(excerpt.piece.notes["start"])))
 
 
-def _record(task: tuple[Callable[[Annotated], Example], Job]) -> list[Example]:
-    example, (play, source, takes) = task
-    name = source.parts[-3:] if isinstance(source, Path) else source
-    chance = np.random.default_rng(zlib.crc32(f"{play.__module__} {name} {takes}".encode()))
+def _name_of(source: Any) -> str:
+    """The same wherever the corpora lie, so that it can seed the performances."""
+    if isinstance(source, tuple):
+        return " ".join(map(_name_of, source))
+    return str(source.parts[-3:] if isinstance(source, Path) else source)
+
+
+def _played(job: Job, seed: int = 0) -> list[Annotated]:
+    play, source, takes = job
+    chance = np.random.default_rng(seed + zlib.crc32(f"{play.__module__} {_name_of(source)} {takes}".encode()))
     try:
-        return [example(song) for song in play(source, takes, chance)]
+        return list(play(source, takes, chance))
     except InputError:  # A few of the scores cannot be read.
         return []
+
+
+def performances(work: Sequence[Job], seed: int) -> list[Annotated]:
+    return [song for job in work for song in _played(job, seed)]
+
+
+def _record(task: tuple[Callable[[Annotated], Example], Job]) -> list[Example]:
+    example, job = task
+    return list(map(example, _played(job)))
 
 
 def record(example: Callable[[Annotated], Example], work: Sequence[Job]) -> list[Example]:

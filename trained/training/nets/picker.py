@@ -13,9 +13,9 @@ from trained.training.hearing.examples import Example
 from trained.training.nets.recurrent import State, TorchNetwork, matrix
 from trained.training.nets.spans import Plan, fit, yes_or_no
 
-SHAPE, DROPOUT, PLAN = picker.PickerShape(96, 32), 0.2, Plan(48, 11000, 5e-3, 0.15, muon=True)
-# The picker learns faster, and less by rote, if it must also say which notes around this one are melody.
-BEFORE, AFTER, CUE_DROPOUT = 8, 4, 0.05
+SHAPE, DROPOUT, PLAN = picker.PickerShape(96, 32), 0.2, Plan(48, 12000, 5e-3, 0.15, muon=True)
+# The picker learns faster, and less by rote, if it must also say which of the next notes will be melody.
+BEFORE, AFTER, CUE_DROPOUT = picker.HINDSIGHT, 4, 0.05
 
 
 class TorchPicker(torch.nn.Module):
@@ -29,7 +29,7 @@ class TorchPicker(torch.nn.Module):
     def forward(self, inputs: Tensor, state: State = None) -> tuple[Tensor, State]:
         """Each input is a note's cues and then its pair cues. The state ends with the latest tags.
 
-        The logits are this note's; and, for training alone, its neighbours' and this note's by its tag.
+        The logits are this note's and the earlier ones'; and, for training alone, the next ones' and this note's by its tag.
         """
         cues, pairs = inputs[..., :NOTE_WIDTH], inputs[..., NOTE_WIDTH:].unflatten(-1, (NEIGHBOURS, PAIR_WIDTH))
         cues = cues * functional.dropout(torch.ones_like(cues[:, :1]), CUE_DROPOUT, self.training)
@@ -51,7 +51,7 @@ class TorchPicker(torch.nn.Module):
             for stage in self.shape.stages
             for name, array in getattr(self, stage).export().weights.items()
         }
-        weights |= {"second.exit": weights["second.exit"][:, :1].copy(), "pairs": matrix(self.pairs)}
+        weights |= {"second.exit": weights["second.exit"][:, : 1 + BEFORE].copy(), "pairs": matrix(self.pairs)}
         return picker.PickerNet(self.shape, weights)
 
 

@@ -1,29 +1,15 @@
 """Hearing's confidence."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
-from trained.corpora import classical, pop, rendering
-from trained.corpora.annotated import Annotated
 from trained.store import catalogue
 from trained.store.model_file import Card, Parts
 from trained.training.confidence import fit
-from trained.training.recipes import LIEDER, POP909
+from trained.training.hearing.voices import kept_back
+from trained.training.recipes import voices
 
-CARD = Card(about="Says how sure hearing is of each voice's notes", corpus=f"{LIEDER}; {POP909}", licence="MIT")
-LIEDER_SONGS = 60
-
-
-def _songs(data: Path) -> Iterator[Annotated]:
-    """The picker is surer of its own training songs than of new music, so these are its validation songs."""
-    chance = np.random.default_rng(0)
-    yield from map(pop.pop909, pop.pop909_paths(data, "validation"))
-    paths = classical.lieder_paths(data, "validation")
-    for index in chance.permutation(len(paths))[:LIEDER_SONGS]:
-        yield rendering.perform(classical.score(paths[index]), chance)
+CARD = Card(about="Says how sure hearing is of each voice's notes", corpus=voices.CORPUS, licence=voices.LICENCE)
 
 
 def network(data: Path) -> tuple[Card, Parts]:
-    return CARD, {"confidence": fit(_songs(data), catalogue.hearing())}
+    return CARD, {"confidence": fit(kept_back(data, bands=0.15, seed=2)[::2], catalogue.hearing())}
