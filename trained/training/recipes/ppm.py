@@ -1,4 +1,4 @@
-"""The shipped counting models. They keep only short runs that recur, in sorted order, so they hold no tune."""
+"""The shipped counting models. They keep only short runs that recur, in sorted order."""
 
 from pathlib import Path
 
