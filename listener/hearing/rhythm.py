@@ -103,7 +103,10 @@ class Rhythm:
 
     def hear(self, reading: Reading, time: float) -> bool:
         """Whether this onset is a beat."""
-        self._onset, self._reading, elapsed = time, reading, time - self._last_beat
+        # Of a rolled chord's onsets, the likeliest to be the beat says where it falls in the bar.
+        if self._reading is None or time - self._onset >= SAME_ONSET_S or reading.on_beat > self._reading.on_beat:
+            self._onset, self._reading = time, reading
+        elapsed = time - self._last_beat
         if not _alike(reading.period, self.period):
             self.period = reading.period
         likely = reading.on_beat + PHASE_SHARE * (reading.in_phase - reading.on_beat) > ON_BEAT
