@@ -17,7 +17,7 @@ export function fillMeter(bar, share, colour) {
 function melodyChannel() {
   const named = state.live.controls?.melody_channel;
   const found = state.statuses.get("melody")?.cause.match(/channel \d.*/)?.[0];
-  return named ? `from channel ${named}` : found ? `taken from ${found}` : "";
+  return named ? `· channel ${named}` : found ? `· taken from ${found}` : "";
 }
 
 export function drawNow(/** @type {Scene} */ { moment, note, key, chosen, noteIsChosen }) {
