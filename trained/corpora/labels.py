@@ -24,14 +24,14 @@ class Labels:
     def __init__(self, song: Annotated, voice: str = "melody") -> None:
         notes = song.piece.notes[{"melody": _melody, "bass": bass_of}[voice](song)]
         self._starts = notes["start"].round(6)
-        self._ends = np.maximum.accumulate(notes["end"])
+        ends = np.maximum.accumulate(notes["end"])
+        self._long_rests = np.concatenate([[np.inf], self._starts[1:] - ends[:-1], [np.inf]]) > LONG_REST_S
         keys = zip(self._starts.tolist(), notes["pitch"].tolist(), strict=True)
         self._places = {key: place for place, key in enumerate(keys)}
 
     def resting(self, times: np.ndarray) -> np.ndarray:
         """Whether each time is in one of the voice's long rests, where another part often has its role unlabelled."""
-        rests = np.concatenate([[np.inf], self._starts[1:] - self._ends[:-1], [np.inf]])
-        return rests[np.searchsorted(self._starts, times).clip(max=len(self._starts))] > LONG_REST_S
+        return self._long_rests[np.searchsorted(self._starts, times)]
 
     def holds(self, time: float, pitch: int) -> bool:
         return (time, pitch) in self._places
