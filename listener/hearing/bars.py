@@ -56,13 +56,12 @@ class Bar:
         belief = OPENING.copy()
         if self._belief is not None:
             belief[FOLLOWING] = self._belief
+        if evidence is not None and (given is None or self._belief is not None):
+            belief = (belief + (TRACKED_SLIP if given is None else GIVEN_SLIP)) * (evidence + 1e-6) ** 0.5
         if evidence is not None and given is None:
             # Tracked beats come and go, so their count is no guide to a downbeat. It only numbers the beats between.
-            belief = (belief + TRACKED_SLIP) * (evidence + 1e-6) ** 0.5
             for kind in (DOWNBEATS, ~DOWNBEATS):
                 belief[kind] *= evidence[kind].sum() / belief[kind].sum()
-        elif evidence is not None and self._belief is not None:
-            belief = (belief + GIVEN_SLIP) * (evidence + 1e-6) ** 0.5
         if given and given.position:
             belief = (belief + 1e-3 * OPENING[FOLLOWING].clip(0.1)) * [
                 (position == given.position) + 1e-6 for _, position in PLACES
