@@ -12,12 +12,16 @@ def complain(problem: object) -> None:
     print("listener:", printable(" ".join(str(problem).splitlines())), file=sys.stderr)
 
 
+def as_text(text: str) -> str:
+    return printable(text, keep="\n\r\t")
+
+
 class _TextOnly:
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
 
     def write(self, text: str) -> int:
-        self._stream.write(printable(text, keep="\n\r\t"))
+        self._stream.write(as_text(text))
         return len(text)
 
     def __getattr__(self, name: str) -> Any:

@@ -1,10 +1,7 @@
 """From command-line options to settings and models."""
 
 import argparse
-import contextlib
 import os
-import sys
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -51,27 +48,3 @@ def models_of(config: Config) -> list["Model"]:
     from trained.store import catalogue
 
     return catalogue.load_several(located(given, config) for given in dict.fromkeys(config.models))
-
-
-@contextlib.contextmanager
-def announce_compiling() -> Iterator[None]:
-    """Says so, once, if numba finds no cached kernel."""
-    from numba.core import event
-
-    class Announcer(event.Listener):
-        said = False
-
-        def on_start(self, started: event.Event) -> None:
-            if not self.said:
-                self.said = True
-                print(
-                    "First run: compiling for this machine, which takes about a minute. Later starts are quick.",
-                    file=sys.stderr,
-                    flush=True,
-                )
-
-        def on_end(self, ended: event.Event) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Announcer()):
-        yield

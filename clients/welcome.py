@@ -1,41 +1,60 @@
 """A service as `serve` and `demo` open it: with the page, and a few lines that say where to find it."""
 
 import argparse
+import asyncio
 import contextlib
 import gc
+import threading
+import webbrowser
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from urllib.parse import quote
 
 import trained
+from clients import compiling
 from clients.desk import Archive
-from clients.options import announce_compiling, located, models_of
+from clients.options import located, models_of
 from clients.terminal import PAGE, say
+from listener.model import Model
 from streams.assembly import Live, open_service
 from streams.config import Config
 from streams.reloading import SettingsFile
 from streams.state.memories import Seed
+from streams.web.starting import Starting
+
+
+async def _compile(models: list[Model], starting: Starting, address: str) -> None:
+    if compiling.is_needed(models):
+        say(f"{compiling.NOTICE}\nThe page shows how far it is: http://{address}/")
+        with contextlib.closing(compiling.progress()) as shares:
+            for share in shares:
+                starting.doing = f"compiling for this machine, {share:.0%}"
+                await asyncio.sleep(compiling.POLL_S)
 
 
 @contextlib.asynccontextmanager
 async def announced_service(
-    config: Config, seed: Seed | None = None, file: SettingsFile | None = None
+    config: Config, seed: Seed | None = None, file: SettingsFile | None = None, browse: bool = False
 ) -> AsyncIterator[Live]:
-    async with contextlib.AsyncExitStack() as stack:
-        with announce_compiling():
-            models = models_of(config)
-            learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
-            learner = located(learners[0] if learners else "default", config)
-            opening = open_service(
-                models,
-                config,
-                page=PAGE,
-                seed=seed,
-                learner=learner,
-                settings_file=file,
-                transcriber=trained.transcriber,
-            )
-            live = await stack.enter_async_context(opening)
+    """With `browse`, the page is opened in a browser."""
+
+    async def prepare(starting: Starting, address: str, token: str | None) -> None:
+        if browse:
+            threading.Thread(target=webbrowser.open, args=[operators_page(address, token)], daemon=True).start()
+        await _compile(models, starting, address)
+
+    models = models_of(config)
+    learners = [name for name, model in zip(dict.fromkeys(config.models), models, strict=True) if model.learns]
+    async with open_service(
+        models,
+        config,
+        page=PAGE,
+        seed=seed,
+        learner=located(learners[0] if learners else "default", config),
+        settings_file=file,
+        transcriber=trained.transcriber,
+        prepare=prepare,
+    ) as live:
         Archive(live.memory).attend(live.desk)
         # What start-up made lives for ever. Frozen, it is never scanned, and collections stay too short to hear.
         gc.freeze()
@@ -56,13 +75,15 @@ def settings_file(options: argparse.Namespace, read: Callable[[argparse.Namespac
     return None
 
 
-def operators_page(live: Live) -> str:
-    return f"http://{live.address}/" + (f"#token={quote(live.token)}" if live.token else "")
+def operators_page(address: str, token: str | None) -> str:
+    return f"http://{address}/" + (f"#token={quote(token)}" if token else "")
 
 
 def _who_may_play(live: Live, config: Config) -> str:
     if live.token is None:
         return "this machine only; for others, add --host 0.0.0.0 and --osc-sender ADDRESS"
     watchers = f"anyone who can connect may watch; OSC is taken from {', '.join(['this machine', *config.osc_senders])}"
-    token = "your token" if config.token else f"the token {live.token}, as in {operators_page(live)}"
+    token = (
+        "your token" if config.token else f"the token {live.token}, as in {operators_page(live.address, live.token)}"
+    )
     return f"{watchers}\n             playing needs {token}"

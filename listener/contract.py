@@ -1,11 +1,11 @@
 """The one contract of everything that expects. A new kind of model keeps it, and takes a line in `mind.py`."""
 
 from collections.abc import Hashable, Iterable
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
-from listener.frames import Expect, Frame
+from listener.frames import Base, Expect, Frame
 from listener.hearing.percepts import Percept, VoiceNote
 
 
@@ -22,6 +22,8 @@ class Expecter(Protocol):
 
     topics: tuple[Hashable, ...]
     """Which percepts it is given; see `topic_of`."""
+    says: ClassVar[tuple[type[Base], ...]]
+    """The kinds of frame that it makes."""
 
     def start_piece(self, at: float) -> Iterable[Frame]:
         """Forget the last piece, but for long-term learning. Returns what is expected before anything is heard."""

@@ -1,7 +1,7 @@
 """The one pipeline: hearing, shared by all, then each model's expectations."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -39,11 +39,13 @@ class Listener:
     True
     """
 
-    def __init__(self, *models: Model, settings: Settings | None = None) -> None:
+    def __init__(self, *models: Model, settings: Settings | None = None, wanted: Collection[type] = ()) -> None:
+        """If some kinds of frame are `wanted`, the work that only the others need is left out."""
         if not 0 < len(models) <= MAX_LISTENERS or len({model.name for model in models}) < len(models):
             raise InputError(f"give from 1 to {MAX_LISTENERS} models, each with its own name")
         self.models, self.settings = models, (settings or Settings()).checked()
         self.stamps = frames.Stamps()
+        self._wanted = () if frames.Trigger in wanted else wanted  # A trigger may follow any frame.
         self._ear = Ear(models[0].hearing, self.settings)
         self._moments = Moments(models[0].moments, models[0].concert_jordan, self.settings.meter_bias, self.stamps)
         self._seat(self.minds_taught(lessons.NONE))
@@ -150,7 +152,11 @@ class Listener:
 
     def _seat(self, minds: list[Mind]) -> None:
         self._minds = minds
-        self._expecters = [expecter for mind in minds for expecter in mind.expecters] + [self._moments]
+        self._expecters = [
+            expecter
+            for expecter in [*(expecter for mind in minds for expecter in mind.expecters), self._moments]
+            if not self._wanted or any(kind in self._wanted for kind in expecter.says)
+        ]
         self._by_topic: dict[Hashable, list[Expecter]] = {}
         for expecter in self._expecters:
             for topic in expecter.topics:

@@ -2,7 +2,7 @@
 
 import contextlib
 import socket
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,6 +29,10 @@ from streams.web import server
 from streams.web.access import Access
 from streams.web.conversations import Stage
 from streams.web.desk import Desk
+from streams.web.starting import Starting
+
+Prepare = Callable[[Starting, str, str | None], Awaitable[None]]
+"""Slow work before a start. It is given the page's address and token."""
 
 
 class Live(NamedTuple):
@@ -60,12 +64,14 @@ async def open_service(
     learner: str = "default",
     settings_file: SettingsFile | None = None,
     transcriber: MakeTranscriber | None = None,
+    prepare: Prepare | None = None,
 ) -> AsyncIterator[Live]:
     """Runs a service on the running loop, with every input and output that `config` names, until the block ends.
 
     `page` is the folder of the web page. With a `seed`, a new memory starts. `learner` is the name or path of the model
     that checkpoints of this memory will rest on. Triggers and outputs follow the `settings_file` whenever it is saved.
     Sound is heard only if `transcriber` is given, as `trained.transcriber`. A busy port or state folder raises InputError.
+    The page opens first, and shows what `prepare` is doing.
 
     >>> import asyncio, listener, trained
     >>> from clients.client import Client
@@ -80,9 +86,16 @@ async def open_service(
     >>> asyncio.run(first_note())
     ('melody', 60)
     """
-    listener, access = Listener(*models, settings=config.settings()), Access(config)
-    warm_up(models)  # No note may wait for the compiler.
+    settings, access, starting = config.settings().checked(), Access(config), Starting()
+    site = server.Site(starting, page, access)
     async with contextlib.AsyncExitStack() as stack:
+        # Subscribers must be sent away before the service closes, so this is closed first as well.
+        front = await stack.enter_async_context(contextlib.AsyncExitStack())
+        address = await _open_site(front, site, config)
+        if prepare:
+            await prepare(starting, address, access.token)
+        listener = Listener(*models, settings=settings)
+        warm_up(models)  # No note may wait for the compiler.
         memory = stack.enter_context(contextlib.closing(LiveMemory(config, learner, seed)))
         memory.resume(listener)
         service = stack.enter_context(contextlib.closing(Service(listener, config.transpose)))
@@ -93,7 +106,7 @@ async def open_service(
         stack.callback(stage.player.close)
         offer_show(stage.desk, show)
         osc_addresses = await stack.enter_async_context(receiver.listen(service, config))
-        address = await _open_site(stack, server.Site(service, page, access, stage), config)
+        stack.push_async_callback(front.aclose)
         audio = (
             await stack.enter_async_context(sound_card(service, config.audio, transcriber)) if config.audio else "off"
         )
@@ -105,6 +118,7 @@ async def open_service(
         if memory.recorder:  # Last, so that a start that fails has changed nothing.
             await memory.recorder.flush()
             await stack.enter_async_context(background(memory.recorder.run()))
+        site.serve(service, stage)
         yield Live(
             service, stage.player, address, osc_addresses, midi_state, access.token, memory, stage.desk, show, audio
         )

@@ -2,7 +2,8 @@
 
 import csv
 import functools
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 import msgspec
@@ -24,10 +25,19 @@ def cell(value: Any) -> Any:
     return msgspec.json.encode(value).decode() if isinstance(value, list | dict | frames.Parts) else value
 
 
+class _Echo:
+    """A file that hands back what is written to it, as a CSV writer then does too."""
+
+    write = staticmethod(str)
+
+
+def lines(rows: Iterable[Iterable[Any]]) -> Iterator[str]:
+    line_of = csv.writer(_Echo(), lineterminator="\n").writerow
+    return (line_of(map(cell, row)) for row in rows)
+
+
 def write_rows(out: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(map(cell, row) for row in rows)
+    out.writelines(lines(itertools.chain([header], rows)))
 
 
 @functools.cache

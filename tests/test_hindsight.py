@@ -15,7 +15,7 @@ from clients import report
 from clients.commands.watch import Monitor
 from listener import Beat, Chord, frames
 from listener.harmony import parallels
-from listener.harmony.hindsight import STARTLING_DRE, SURPRISING_DRE
+from listener.harmony.hindsight import STARTLING_DRE, UNEXPECTED_DRE
 from listener.harmony.jordan import Jordan
 from listener.spelling import C_MAJOR, chord_symbol
 from listener.theory import CHORD_TONES, CHORDS, named_chord, seen_from
@@ -77,7 +77,7 @@ def test_hindsight_speaks_within_two_bars_of_a_surprise_and_changes_nothing_else
     for later in after(0, ours):
         assert later.dre == beats[later.since].dre > STARTLING_DRE and 0 <= later.dre_now <= 12
         assert later.since <= later.time <= later.at <= later.since + per_bar
-    first = min((beat.at for beat in beats.values() if beat.dre > SURPRISING_DRE), default=np.inf)
+    first = min((beat.at for beat in beats.values() if beat.dre > UNEXPECTED_DRE), default=np.inf)
     assert [f for f in ours if f.type != "hindsight" and (f.type != "beat" or f.at <= first)] == [
         f for f in plain if f.type != "beat" or f.at <= first
     ]

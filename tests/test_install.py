@@ -1,13 +1,18 @@
 """The product as users install it: outside the checkout, and without torch."""
 
+import contextlib
+import http.client
 import json
 import os
+import re
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.harness import ROOT, TUNE, Served, write_midi
+from tests.harness import ROOT, TUNE, Served, eventually, free_port, write_midi
 from tests.sounding import PHRASE, write_sound
 
 UV = [sys.executable, "-m", "uv"]
@@ -27,6 +32,21 @@ def installed(folder, source):
     return folder / "env" / "bin" / "listener"
 
 
+def shares_told_while_starting(port):
+    shares = []
+
+    def is_healthy():
+        with contextlib.suppress(OSError), contextlib.closing(http.client.HTTPConnection("127.0.0.1", port)) as link:
+            link.request("GET", "/health")
+            answer = link.getresponse()
+            shares.extend(int(share) for share in re.findall(rb"(\d+)%", answer.read()) if answer.status == 503)
+            time.sleep(0.5)
+            return answer.status == 200
+
+    eventually(is_healthy, 300)
+    return shares
+
+
 def test_demo_and_analyze_work_when_installed(tmp_path):
     def pitches(*arguments):
         lines = run(tmp_path, program, "analyze", *arguments, "--types", "note").splitlines()
@@ -34,9 +54,13 @@ def test_demo_and_analyze_work_when_installed(tmp_path):
 
     run(tmp_path, *UV, "build", "--wheel", "-o", tmp_path, ROOT)
     program = installed(tmp_path, next(tmp_path.glob("*.whl")))
-    with Served(
-        "--no-browser", verb="demo", program=[program], cwd=tmp_path, env={"XDG_DATA_HOME": str(tmp_path / "data")}
-    ) as demo:
+    port, data = free_port(), {"XDG_DATA_HOME": str(tmp_path / "data")}
+    with ThreadPoolExecutor() as pool:
+        told = pool.submit(shares_told_while_starting, port)
+        demo = Served("--no-browser", "--port", port, verb="demo", program=[program], cwd=tmp_path, env=data)
+    with demo:
+        assert told.result() == sorted(told.result()) and told.result()[0] < 20 < 80 < told.result()[-1]
+        assert "First run" in demo.output
         with demo.subscribe() as client:
             assert all(client.next(kind) for kind in ("note", "chord", "beat"))
         assert "<html" in demo.get("")[1] and demo.stop() == 0

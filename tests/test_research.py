@@ -15,7 +15,7 @@ import pytest
 
 import trained
 from clients import cli, notebook
-from listener import InputError
+from listener import InputError, Settings, Trigger
 from streams import files
 from tests.harness import ROOT, write_midi
 from trained.corpora.corpus import music21_folder
@@ -180,15 +180,39 @@ def test_no_input_or_earlier_result_is_lost(tmp_path, capfd, monkeypatch):
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
     assert capfd.readouterr().err.count("it is also an input") == 3
 
-    def hear_until_interrupted(analysis, piece, hear=Analysis.hear):
+    def hear_until_interrupted(analysis, piece, wanted, hear=Analysis.hear):
         if piece.name.endswith("second"):
             raise KeyboardInterrupt
-        return hear(analysis, piece)
+        return hear(analysis, piece, wanted)
 
     monkeypatch.setattr(Analysis, "hear", hear_until_interrupted)
     assert listener("analyze", melodies, "-o", out, "--types", "note") == 130
     (partial,) = tmp_path.glob("*.partial")
     assert out.read_text() == "earlier" and len(rows_of(partial)) == 4 and str(partial) in capfd.readouterr().err
+
+
+@pytest.mark.parametrize("options", [(), ("--format", "csv", "--types", "note,chord"), ("--rate", 4)])
+def test_files_heard_side_by_side_give_what_each_gives_alone(options, tmp_path, capfdbinary, monkeypatch):
+    monkeypatch.setenv("LISTENER_WORKERS", "2")
+    paths = sorted(write_walks(tmp_path / "walks", 5).iterdir())
+    paths[2].write_text("not music")
+    alone = [(listener("analyze", path, *options), capfdbinary.readouterr().out.splitlines()) for path in paths]
+    assert listener("analyze", *paths, *options) == 1 and [status for status, _ in alone] == [0, 0, 1, 0, 0]
+    together, heading = capfdbinary.readouterr(), bool(options)
+    assert together.out.splitlines() == alone[0][1][:heading] + [line for _, own in alone for line in own[heading:]]
+    assert together.err.count(b"2.mid") == 1
+
+
+def test_asking_for_one_kind_of_frame_changes_none_of_that_kind():
+    settings = Settings(triggers=(Trigger("flash", per_minute=60, signal="dre"),))
+    analysis = Analysis(["default"], settings)
+    (piece,) = analysis.read(music21_folder() / "schumann_clara/polonaise_op1n1.mxl")
+    piece.notes = piece.notes[:200]
+    whole = list(analysis.hear(piece))
+    assert {"note", "chord", "beat", "moment", "trigger", "hindsight"} <= {frame.type for frame in whole}
+    for kind in set(map(type, whole)):
+        alone = [frame for frame in analysis.hear(piece, [kind]) if type(frame) is kind]
+        assert alone == [frame for frame in whole if type(frame) is kind]
 
 
 def test_a_figure_shows_itself_in_a_notebook(tmp_path):

@@ -1,14 +1,12 @@
 import argparse
 import asyncio
 import itertools
-import threading
-import webbrowser
 
 import msgspec
 
 from clients.options import config_of
 from clients.terminal import run_until_stopped, say
-from clients.welcome import announced_service, operators_page, settings_file
+from clients.welcome import announced_service, settings_file
 from streams import files
 from streams.config import Config
 from trained.corpora.corpus import music21_folder
@@ -32,10 +30,10 @@ def run(options: argparse.Namespace) -> None:
     pieces = {title: files.read(music21_folder() / path)[0] for title, path in PROGRAMME.items()}
 
     async def demo() -> None:
-        async with announced_service(config, file=settings_file(options, _config_of)) as live:
+        async with announced_service(
+            config, file=settings_file(options, _config_of), browse=not options.no_browser
+        ) as live:
             say("Watch the page. Play a note of your own and the demo gives way to you. Ctrl-C stops.")
-            if not options.no_browser:
-                threading.Thread(target=webbrowser.open, args=[operators_page(live)], daemon=True).start()
             live.player.play(itertools.cycle(pieces.items()), PAUSE_S)
             await asyncio.Future()
 

@@ -37,6 +37,15 @@ export function receive(/** @type {Frame} */ frame) {
   }
 }
 
+/** A service that is still starting says how far it is. */
+async function askWhy() {
+  const health = await fetch("health").then(
+    (response) => response.text(),
+    () => "",
+  );
+  update({ starting: health.match(/^starting: (.*)/)?.[1] ?? "" });
+}
+
 export const link = subscribe({
   token: address.token,
   history: true,
@@ -44,7 +53,10 @@ export const link = subscribe({
   onGap({ missed }) {
     state.missed += missed;
   },
-  onState: (link) => update({ link }),
+  onState(link) {
+    update(link === "live" ? { link, starting: "" } : { link });
+    if (link === "stale") askWhy();
+  },
 });
 
 /** The stream's present. While the connection is lost, it stands at the last that was heard. */

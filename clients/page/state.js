@@ -21,6 +21,8 @@ import { History } from "./history.js";
 
 export const state = {
   link: /** @type {LinkState} */ ("connecting"),
+  /** What a service that is not yet open is doing. */
+  starting: "",
   /** What the service has said. */
   live: new History(),
   /** A past performance, which is shown in its place. */

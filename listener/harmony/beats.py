@@ -8,7 +8,7 @@ from listener import frames
 from listener.contract import Expecter
 from listener.harmony import measures
 from listener.harmony.context import NO_SEQUELS, ComingBeat
-from listener.harmony.hindsight import SURPRISING_DRE, Hindsight
+from listener.harmony.hindsight import Hindsight
 from listener.harmony.jordan import Forecast, Jordan, JordanNet, next_place
 from listener.harmony.readings import Heard, Verdict
 from listener.hearing.percepts import Attack, Pulse
@@ -16,6 +16,7 @@ from listener.settings import Settings
 
 KEYS = [frames.Key(key % 12, "minor" if key >= 12 else "major") for key in range(24)]
 MOST_BEATS_AHEAD = 6
+SURPRISING_DRE = 2.0
 
 
 class BeatForecasts:
@@ -66,7 +67,7 @@ class BeatForecasts:
 class Beats(Expecter):
     """A beat's frame also looks ahead, so the net takes the beat in as it answers. It has no long-term learning."""
 
-    topics = (Pulse, Attack)
+    topics, says = (Pulse, Attack), (frames.Beat, frames.Hindsight)
 
     def __init__(self, listener: str, net: JordanNet, settings: Settings, stamps: frames.Stamps) -> None:
         self._listener, self._net, self._settings, self._stamps = listener, net, settings, stamps

@@ -73,7 +73,7 @@ class Forecast:
 class Chords(Expecter):
     """A chord's frame also names the likeliest to follow, so the chord is learnt as it is answered."""
 
-    topics = (Change,)
+    topics, says = (Change,), (frames.Chord,)
 
     def __init__(self, listener: str, style: Style, network: ProgressionNet, stamps: frames.Stamps) -> None:
         self._listener, self._network, self._stamps = listener, network, stamps

@@ -12,8 +12,8 @@ from listener.harmony.readings import Heard, Verdict
 from listener.hearing.ear import BEAT_DECIDED_AFTER_S, EARLY_S
 from listener.hearing.percepts import Attack, Pulse
 
-SURPRISING_DRE, STARTLING_DRE = 2.0, 3.0
-"""About one beat in five is surprising, and starts a search for parallels. One in twelve also gets a verdict."""
+UNEXPECTED_DRE, STARTLING_DRE = 1.5, 3.0
+"""About one beat in three is unexpected, and starts a search for parallels. One in twelve also gets a verdict."""
 BARS_AWAITED, MOST_BEATS_AWAITED = 2, 12
 STOPPED_BEATS = 2
 """After so many silent beats there may be no more, so the verdict does not wait."""
@@ -58,7 +58,7 @@ class Hindsight:
             self._close_beat(self._recent[-1], time - EARLY_S)
         self._place = self._place and next_place(*self._place)
         beat = self._as_read(beat)
-        if self._recent and self._recent[-1].dre > SURPRISING_DRE:
+        if self._recent and self._recent[-1].dre > UNEXPECTED_DRE:
             parallels.seek(self._past, self._count, beat.position)
         return beat, parallels.sequels(self._past, beat.position, -1, 1)
 

@@ -9,7 +9,7 @@ from listener import frames, lessons
 from listener.contract import Expecter
 from listener.hearing.percepts import VoiceNote
 from listener.melody.line_predictor import LinePredictor, NextNote
-from listener.ppm.predictor import LONG, SHORT
+from listener.ppm.smoothing import LONG, SHORT
 from listener.surprise import NOTES, settled
 from listener.timing import place_of
 
@@ -38,6 +38,8 @@ def publishable(probabilities: np.ndarray) -> float:
 
 class Voice(Expecter):
     """One that is not `always_present`, such as the bass, is expected only once the music turns out to have it."""
+
+    says = (frames.Note, frames.Expect)
 
     def __init__(
         self, name: str, listener: str, predictor: LinePredictor, stamps: frames.Stamps, always_present: bool = False

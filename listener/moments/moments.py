@@ -35,7 +35,7 @@ def _belongs_to_chord(verdict: Verdict, pitches: list[int]) -> bool:
 
 
 class Moments(Expecter):
-    topics = (Attack, Pulse, Silence, LastingSilence)
+    topics, says = (Attack, Pulse, Silence, LastingSilence), (frames.Moment,)
 
     def __init__(self, net: MomentNet, jordan: JordanNet, meter_bias: int | None, stamps: frames.Stamps) -> None:
         self._weights = Weights(net.for_pitch(), net.for_forecast("timing"), net.for_forecast("loudness"))

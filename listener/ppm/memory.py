@@ -19,8 +19,7 @@ class Memory:
     """
 
     def __init__(self, viewpoints: int, smoothing: Smoothing, capacity: int, training: Automata | None = None) -> None:
-        self.rules, self._forgetting = smoothing.rules(), float(smoothing.forgetting)
-        self._capacity = capacity
+        self._forgetting, self._capacity = float(smoothing.forgetting), capacity
         self._training = training or Automata.empty(viewpoints, 0)
         self._log = np.zeros((capacity, viewpoints), np.int32)
         self._spare = Automata.empty(viewpoints, capacity, self._training)

@@ -7,13 +7,13 @@ import numpy as np
 from listener.ppm import smoothing
 from listener.ppm.automaton import BREAK, CLOCK, END
 from listener.ppm.memory import Memory
+from listener.ppm.smoothing import LONG, SHORT
 from listener.ppm.source import MAX_COMBINATIONS, alphabet
 from listener.ppm.style import Style
 from listener.ppm.viewpoints import Past, Tone
 
 LONG_TERM_NOTES = 100_000
 SHORT_TERM_NOTES = 10_000
-LONG, SHORT = 0, 1
 
 
 class Predictor:
@@ -29,24 +29,32 @@ class Predictor:
         self._short_term = Memory(count, system.stm, short_term_notes)
         used = system.configuration != "stm", not system.configuration.startswith("ltm")
         self._memories = [(row, memory) for row, memory in enumerate([self.long_term, self._short_term]) if used[row]]
-        self._entropies = np.full(2, -1.0)
+        self._first, self._last = self._memories[0][0], self._memories[-1][0]
         self.learning = system.configuration.endswith("+")
-        self._past = Past()
+        self._past, self._symbols = Past(), np.zeros(count, np.int32)
         size = max(1, len(self._values[False]))
-        candidates = smoothing.Candidates(
+        self._weights = None if system.weights is None else np.array(system.weights)
+        self.by_viewpoint = np.zeros((2, count, size))
+        self.by_memory = np.full((2, size), -np.log(size))
+        """The latest prediction's natural logs, rows LONG and SHORT. `by_viewpoint` has what each was merged from."""
+        self._merged = self.by_memory[LONG].copy()
+        self.entropy = 0.0
+        """Of what `predict` last gave, in nats."""
+        self._workings = smoothing.Workings(
             own_ids=np.zeros((count, size), np.int32),
             other_ids=np.zeros((count, MAX_COMBINATIONS), np.int32),
             other_counts=np.zeros(count, np.int32),
             places=np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16),
+            rules=np.array([system.ltm.rules(), system.stm.rules()]),
+            by_viewpoint=self.by_viewpoint,
+            by_memory=self.by_memory,
+            entropies=np.full(2, -1.0),
+            viewpoint_bias=float(system.viewpoint_bias),
+            memory_bias=float(system.ltm_stm_bias),
         )
-        self._candidates = tuple(candidates)
-        self._weights = None if system.weights is None else np.array(system.weights)
-        self._viewpoint_bias, self._memory_bias = float(system.viewpoint_bias), float(system.ltm_stm_bias)
-        self.by_viewpoint = np.zeros((2, count, size))
-        self.by_memory = np.full((2, size), -np.log(size))
-        """The latest prediction's natural logs, rows LONG and SHORT. `by_viewpoint` has what each was merged from."""
-        self._outputs = list(zip(self.by_viewpoint, self.by_memory, strict=True))
-        self._merged = self.by_memory[LONG].copy()
+        self._plain_workings = tuple(self._workings)
+        self._tried: list[tuple] = [()] * count
+        """What each source's candidates were last worked out from."""
 
     @property
     def values(self) -> list[int]:
@@ -55,39 +63,37 @@ class Predictor:
 
     def predict(self, coming: Tone) -> np.ndarray:
         """Natural log probabilities of `values`. Only the coming tone's context, such as its key, is read."""
-        self._merged = self._normalised(self.logits(coming))
+        merged = self._merged = self._normalised(self.logits(coming))
+        if self._weights is not None:
+            self.entropy = abs(float(np.exp(merged) @ merged))
         return self._merged
 
     def logits(self, coming: Tone) -> np.ndarray:
         """As `predict`, but for a constant: for a caller who adds other evidence and then normalises."""
         opening = self._past.previous is None
         if len(self._values[opening]) == 1:
-            self.by_memory[:] = 0
+            self.by_memory[:] = self.entropy = 0
             return np.zeros(1)
-        own_ids, other_ids, other_counts, _ = self._candidates
         for index, source in enumerate(self._sources):
-            anchors = source.anchors(self._past, coming)
-            if anchors is None:
-                other_counts[index] = 0
-                continue
-            own_ids[index] = source.own.candidates(anchors[0], opening, False)
-            others = source.other.candidates(anchors[1], opening, True)
-            other_counts[index] = len(others)
-            other_ids[index, : len(others)] = others
-        for row, memory in self._memories:
-            self._consult(row, tuple(memory.counts), memory.rules)
-        return self._merge()
+            if (tried := (source.anchors(self._past, coming), opening)) != self._tried[index]:
+                self._try(index, *tried)
+                self._tried[index] = tried
+        return self._consult(self.long_term.counts[:], self._short_term.counts[:], self._first)
 
-    def _consult(self, row: int, tables: tuple, rules: np.ndarray) -> None:
-        logs, merged = self._outputs[row]
-        self._entropies[row] = smoothing.predict(tables, rules, self._candidates, self._viewpoint_bias, logs, merged)
+    def _try(self, index: int, anchors: tuple | None, opening: bool) -> None:
+        source, workings = self._sources[index], self._workings
+        if anchors is None:
+            workings.other_counts[index] = 0
+            return
+        workings.own_ids[index] = source.own.candidates(anchors[0], opening, False)
+        others = source.other.candidates(anchors[1], opening, True)
+        workings.other_counts[index] = len(others)
+        workings.other_ids[index, : len(others)] = others
 
-    def _merge(self) -> np.ndarray:
-        if self._weights is not None:
-            return self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
+    def _consult(self, long_term: tuple, short_term: tuple, first: int) -> np.ndarray:
         merged = np.empty(self.by_memory.shape[1])
-        smoothing.merge(self.by_memory, self._entropies, self._memory_bias, merged)
-        return merged
+        self.entropy = smoothing.predict(long_term, short_term, first, self._last, self._plain_workings, merged)
+        return merged if self._weights is None else self._weights @ self.by_viewpoint.reshape(len(self._weights), -1)
 
     def _normalised(self, merged: np.ndarray) -> np.ndarray:
         """The merge by entropy has done this already."""
@@ -103,11 +109,13 @@ class Predictor:
         if memory.counts is not counts:  # Its successor has just taken over, and numbers its states afresh.
             return 0.0
         cursors[:, CLOCK] = counts.cursors[:, CLOCK]
-        self._consult(row, (counts.states, counts.counts, counts.edges, cursors), memory.rules)
-        return smoothing.divergence(self._normalised(self._merge()), self._merged)
+        tables = counts.states, counts.counts, counts.edges, cursors
+        return smoothing.divergence(self._normalised(self._consult(tables, tables, row)), self._merged)
 
     def hear(self, tone: Tone) -> None:
-        symbols = np.array([source.symbol(self._past, tone) for source in self._sources], np.int32)
+        symbols = self._symbols
+        for index, source in enumerate(self._sources):
+            symbols[index] = source.symbol(self._past, tone)
         for row, memory in self._memories:
             memory.hear(symbols, row == SHORT or self.learning)
         self._past.add(tone)

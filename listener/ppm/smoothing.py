@@ -30,14 +30,15 @@ ESCAPES = "abcdx"
 A, B, C, D, X = range(5)
 ORDER, FIXED, ESCAPE, UPDATE_EXCLUSION, EXCLUSION, MIXTURES, FORGETTING = range(7)
 UNBOUNDED = -1
+LONG, SHORT = 0, 1
 
 # A symbol's low bits name the part that is made from the target, and its high bits the rest of a linked viewpoint.
 OWN_BITS = 16
 OWN_VALUES, OTHER_VALUES = 1 << OWN_BITS, 1 << 15
 
 
-class Candidates(NamedTuple):
-    """What might come next, as each viewpoint sees it."""
+class Workings(NamedTuple):
+    """What might come next, as each viewpoint sees it; and what each memory makes of that, in rows LONG and SHORT."""
 
     own_ids: np.ndarray
     """By viewpoint and target value, what the viewpoint makes of that value."""
@@ -47,9 +48,16 @@ class Candidates(NamedTuple):
     """How many of those there are. A viewpoint with none is undefined."""
     places: np.ndarray
     """Scratch space, all -1 between calls."""
+    rules: np.ndarray
+    by_viewpoint: np.ndarray
+    by_memory: np.ndarray
+    entropies: np.ndarray
+    """-1 for a memory that is not used."""
+    viewpoint_bias: float
+    memory_bias: float
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _start(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, rules: np.ndarray) -> tuple[int, int, int]:
     """The state and order to start from, and the longest order that has a follower."""
     longest = cursor[READ_LENGTH]
@@ -84,7 +92,7 @@ def _adjusted(count: float, escape: int) -> tuple[float, float]:
     return count, presence * max(0.0, min(1.0, 2 - count))
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _blend(automaton: Automaton, rules: np.ndarray, places: np.ndarray, others: int, mass: np.ndarray) -> None:
     """PPM over today's alphabet, which is `mass`'s values by `others`, summed over the others into `mass`."""
     states, counts, edges, cursor = automaton
@@ -132,31 +140,32 @@ def _blend(automaton: Automaton, rules: np.ndarray, places: np.ndarray, others: 
         mass[own] += floor * untouched[own]
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, fastmath=True, error_model="numpy")
 def merge(logs: np.ndarray, entropies: np.ndarray, bias: float, merged: np.ndarray) -> float:
     """The geometric mean of distributions, each weighted by its entropy to the power -bias. Returns its entropy.
 
     All are in natural logs. A distribution with a negative entropy is left out.
     """
-    weights = np.array([max(entropy, 1e-12) ** -bias if entropy >= 0 else 0.0 for entropy in entropies])
-    merged[:] = 0
-    for index in range(len(logs)):
-        if weights[index]:
-            share = weights[index] / weights.sum()
+    merged[:], weights = 0, 0.0
+    for index, entropy in enumerate(entropies):
+        if entropy >= 0:
+            weight = max(entropy, 1e-12) ** -bias
+            weights += weight
             for value in range(len(merged)):
-                merged[value] += share * logs[index, value]
+                merged[value] += weight / weights * (logs[index, value] - merged[value])
     total = weighted = 0.0
     log, probability = 0.0, 1.0
     for value in range(len(merged)):
         if merged[value] != log:  # Most pitches have never been seen, and share one value.
             log, probability = merged[value], np.exp(merged[value])
         total, weighted = total + probability, weighted + probability * log
+    excess = np.log(total)
     for value in range(len(merged)):
-        merged[value] -= np.log(total)
-    return max(np.log(total) - weighted / total, 0.0)
+        merged[value] -= excess
+    return max(excess - weighted / total, 0.0)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
     """Each mass becomes the log probability of one of the target values that share it. Returns the entropy."""
     total, entropy = mass.sum(), 0.0
@@ -170,7 +179,7 @@ def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
     return max(entropy, 0.0)
 
 
-@njit(cache=True)
+@njit(cache=True, error_model="numpy")
 def _predict_viewpoint(
     automaton: Automaton, rules: np.ndarray, own: np.ndarray, others: np.ndarray, places: np.ndarray, logs: np.ndarray
 ) -> float:
@@ -195,16 +204,11 @@ def _predict_viewpoint(
     return entropy
 
 
-@njit(cache=True)
-def predict(
-    tables: tuple, rules: np.ndarray, candidates: tuple, bias: float, logs: np.ndarray, merged: np.ndarray
-) -> float:
-    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned.
-
-    The `Automata` and `Candidates` come as plain tuples, which numba checks far more quickly.
-    """
-    automata = Automata(*tables)
-    own_ids, other_ids, other_counts, places = Candidates(*candidates)
+@njit(cache=True, inline="always")
+def _predict_memory(automata: Automata, workings: Workings, row: int) -> float:
+    """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned."""
+    own_ids, other_ids, other_counts, places = workings[:4]
+    rules, logs, merged = workings.rules[row], workings.by_viewpoint[row], workings.by_memory[row]
     values, entropies = len(merged), np.full(len(logs), -1.0)
     for index in range(len(logs)):
         own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]
@@ -213,10 +217,27 @@ def predict(
             entropies[index] = _predict_viewpoint(automaton, rules, own, others, places, logs[index])
         else:
             logs[index, :values] = -np.log(values)
-    return merge(logs, entropies, bias, merged)
+    if len(logs) > 1 or entropies[0] < 0:
+        return merge(logs, entropies, workings.viewpoint_bias, merged)
+    for value in range(values):
+        merged[value] = logs[0, value]
+    return entropies[0]
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True, error_model="numpy")
+def predict(long_term: tuple, short_term: tuple, first: int, last: int, workings: tuple, merged: np.ndarray) -> float:
+    """Consult the memories from `first` to `last`, and merge both. Returns the entropy.
+
+    The `Automata` and `Workings` come as plain tuples, which numba checks far more quickly.
+    """
+    own = Workings(*workings)
+    for row in range(first, last + 1):
+        automata = Automata(*(short_term if row == SHORT else long_term))
+        own.entropies[row] = _predict_memory(automata, own, row)
+    return merge(own.by_memory, own.entropies, own.memory_bias, merged)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
 def divergence(logs: np.ndarray, reference: np.ndarray) -> float:
     """Kullback-Leibler, in bits."""
     return max((np.exp(logs) * (logs - reference)).sum() / np.log(2), 0.0)

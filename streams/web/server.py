@@ -28,6 +28,7 @@ from streams.web.backend import Backend
 from streams.web.connection import at_most
 from streams.web.door import Door
 from streams.web.metrics import Metrics
+from streams.web.starting import Starting
 from streams.web.wishes import Wishes, wishes_of
 
 if TYPE_CHECKING:
@@ -71,10 +72,14 @@ def _page_files(page: Path) -> dict[str, tuple[bytes, str]]:
 class Site:
     def __init__(self, backend: Backend, page: Path | None, access: Access, stage: "Stage | None" = None) -> None:
         """With no `stage`, nobody can play. `page` is the folder of the web page, if one is to be served."""
-        self._backend, self._access, self._stage, self._metrics = backend, access, stage, Metrics(backend)
+        self._access = access
+        self.serve(backend, stage)
         self._files = _page_files(page) if page else {}
         self._files["/schema.json"] = msgspec.json.encode(frames.schema()), "application/json"
         self._by_address: Counter[str] = Counter()
+
+    def serve(self, backend: Backend, stage: "Stage | None") -> None:
+        self._backend, self._stage, self._metrics = backend, stage, Metrics(backend)
 
     def route(self, connection: ServerConnection, request: Request) -> Response | None:
         path = request.path.partition("?")[0]
@@ -85,10 +90,10 @@ class Site:
             return _response(HTTPStatus.OK, *self._files[path], public=path in ("/listener-client.js", "/schema.json"))
         if path == "/metrics":
             return _response(HTTPStatus.OK, self._metrics.text(), "text/plain; version=0.0.4")
-        if path in FOR_CONTROL:
+        if path in FOR_CONTROL and not isinstance(self._backend, Starting):
             refusal = f"the {path[1:]} needs the service itself, and its token"
             return None if self._stage_for(request) else _response(HTTPStatus.FORBIDDEN, refusal)
-        if path not in ("/health", "/ws"):
+        if path not in ("/health", "/ws", *FOR_CONTROL):
             return _response(HTTPStatus.NOT_FOUND, "not found; the page is at / and the websocket at /ws")
         if fault := self._backend.fault() or (path == "/ws" and self._crowding(connection, request)):
             return _response(HTTPStatus.SERVICE_UNAVAILABLE, fault)

@@ -15,7 +15,7 @@ import trained
 from listener import Settings
 from listener.melody import line
 from listener.melody.line_predictor import LinePredictor
-from listener.ppm.predictor import LONG
+from listener.ppm.smoothing import LONG
 from listener.ppm.style import Style
 from trained.corpora import styles
 from trained.store.historical import CLASSICAL

@@ -61,7 +61,9 @@ def visited(browser, address, script=None, outage=False, **options):
         page, faults = context.new_page(), []
 
         def note_console(line):
-            if line.type == "error" and not (outage and "WebSocket" in line.text):
+            if line.type == "error" and not (
+                outage and ("WebSocket" in line.text or "/health" in line.location["url"])
+            ):
                 faults.append(line.text)
 
         def note_request(request):

@@ -1,6 +1,7 @@
 """Music files through fresh listeners, as frames and as tables."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -46,16 +47,26 @@ class Analysis:
     """Some listeners, and the settings with which they hear each piece."""
 
     def __init__(self, names: Sequence[str | Path], settings: Settings) -> None:
-        self._settings = settings
-        self._models = catalogue.load_several(names)
-        self.model_files = {model.name: catalogue.locate(name) for model, name in zip(self._models, names, strict=True)}
+        self._names, self._settings = tuple(names), settings
+        self.models = catalogue.load_several(names)
+        self.model_files = {model.name: catalogue.locate(name) for model, name in zip(self.models, names, strict=True)}
+
+    @staticmethod
+    @functools.cache
+    def of(names: tuple[str | Path, ...], settings: Settings) -> "Analysis":
+        """One for each process, which a forked worker inherits."""
+        return Analysis(names, settings)
+
+    def __reduce__(self) -> tuple:
+        return Analysis.of, (self._names, self._settings)
 
     def read(self, path: str | Path) -> list[Piece]:
         return audio.read(path, self._settings.instrument)
 
-    def hear(self, piece: Piece) -> Iterator[frames.Frame]:
+    def hear(self, piece: Piece, wanted: Collection[type] = ()) -> Iterator[frames.Frame]:
+        """If some kinds of frame are `wanted`, others may be left out."""
         name = provenance.encodable(piece.name)
-        for frame in Listener(*self._models, settings=self._settings).perform(timeline(piece), TAIL_S):
+        for frame in Listener(*self.models, settings=self._settings, wanted=wanted).perform(timeline(piece), TAIL_S):
             frame.piece = name
             yield frame
 
@@ -71,7 +82,7 @@ class Analysis:
     def provenance(self, paths: Iterable[str], **options: Any) -> dict[str, Any]:
         models = {
             model.name: {"sha256": provenance.checksum(self.model_files[model.name]), "card": model.card}
-            for model in self._models
+            for model in self.models
         }
         inputs = provenance.checksums(paths)
         return provenance.record("analyze", models=models, settings=self._settings, **options, inputs=inputs)
@@ -103,8 +114,8 @@ def analyze(
     Paths are files or folders. A file that cannot be read raises InputError, so no stimulus goes missing unseen.
     """
     analysis = Analysis([model] if isinstance(model, str | Path) else model, settings or Settings())
-    found = files_in(paths)
-    heard = ((piece, analysis.hear(piece)) for path in found for piece in analysis.read(path))
-    header, rows = analysis.table(heard, kinds_named(types), rate)
+    found, kinds = files_in(paths), kinds_named(types)
+    heard = ((piece, analysis.hear(piece, () if rate else kinds)) for path in found for piece in analysis.read(path))
+    header, rows = analysis.table(heard, kinds, rate)
     plain = (map(msgspec.to_builtins, row) for row in rows)
     return Table(header, plain, analysis.provenance(found, types=types, rate=rate))

@@ -8,12 +8,14 @@ import { inControl, state } from "../state.js";
 import { clock } from "../words.js";
 
 const CATCHING_UP_MS = 300;
+const LOST = "Not live: the connection is lost. Trying again…";
 
 byId("pause").onclick = togglePause;
 byId("stop").onclick = () => send({ type: "stop" });
 
 function standing() {
   if (state.recording) return "Past performance";
+  if (state.link !== "live" && state.starting) return "Starting…";
   if (state.link !== "live") return state.link === "stale" ? "Not connected" : "Connecting…";
   if (state.look) return state.replay ? "Replay" : "Paused";
   return performance.now() - state.caughtUpAt < CATCHING_UP_MS ? "Catching up…" : "Live";
@@ -32,6 +34,7 @@ function programme(/** @type {Scene} */ { piece, time, history }) {
 export function drawHeader(/** @type {Scene} */ scene) {
   const { piece, time, chosen } = scene;
   setText("link", standing());
+  setText("stale", state.starting ? `Starting: ${state.starting}` : LOST);
   byId("link").classList.toggle("live", standing() === "Live");
   setText("programme", programme(scene));
   byId("programme").title = programme(scene);
