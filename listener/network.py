@@ -94,28 +94,39 @@ def check_layout(weights: dict[str, np.ndarray], layout: dict[str, tuple[int, ..
         raise InputError("a network's arrays do not have the shapes that its settings give")
 
 
+@njit(cache=True, inline="always")
+def _in_use(inputs: np.ndarray) -> np.ndarray:
+    """The columns to add up. One row takes as long as its weights take to fetch, and half of its inputs may be 0."""
+    rows, size = inputs.shape
+    used, count = np.empty(size, np.uint32), 0
+    for at in range(size):
+        used[count] = at
+        count += rows != 1 or inputs[0, at] != 0
+    return used[:count]
+
+
 @njit(cache=True, fastmath=True, error_model="numpy")
 def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
     rows, size = inputs.shape
-    units = weights.shape[1]
+    units, used = weights.shape[1], _in_use(inputs)
     outputs = np.empty((rows, units), F)
     for row in range(rows):
         for unit in range(units):
             outputs[row, unit] = weights[size, unit]
     # Eight inputs at a time, since writing the totals back costs more than the arithmetic.
-    for at in range(0, size - 7, 8):
-        w = weights[at:]
-        w0, w1, w2, w3, w4, w5, w6, w7 = w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7]
+    for at in range(0, len(used) - 7, 8):
+        i, w = used[at:], weights
+        w0, w1, w2, w3, w4, w5, w6, w7 = w[i[0]], w[i[1]], w[i[2]], w[i[3]], w[i[4]], w[i[5]], w[i[6]], w[i[7]]
         for row in range(rows):
-            x, total = inputs[row, at:], outputs[row]
-            a, b, c, d, e, f, g, h = x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+            x, total = inputs[row], outputs[row]
+            a, b, c, d, e, f, g, h = x[i[0]], x[i[1]], x[i[2]], x[i[3]], x[i[4]], x[i[5]], x[i[6]], x[i[7]]
             for u in range(units):
                 total[u] += (
                     a * w0[u] + b * w1[u] + c * w2[u] + d * w3[u] + e * w4[u] + f * w5[u] + g * w6[u] + h * w7[u]
                 )
     for row in range(rows):
         total = outputs[row]
-        for last in range(size - size % 8, size):
+        for last in used[len(used) - len(used) % 8 :]:
             value, weight = inputs[row, last], weights[last]
             for unit in range(units):
                 total[unit] += value * weight[unit]
@@ -171,6 +182,19 @@ def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
 def softmax(logits: np.ndarray) -> np.ndarray:
     scaled = np.exp(logits.astype(np.float64) - logits.max())
     return scaled / scaled.sum()
+
+
+@njit(cache=True, inline="always")
+def highest(values: np.ndarray, count: int) -> np.ndarray:
+    """From the top down. numba takes seconds to compile a sort or a partition."""
+    found = np.full(count, -np.inf)
+    for value in values:
+        if value > found[-1]:
+            place = count - 1
+            while place and found[place - 1] < value:
+                found[place], place = found[place - 1], place - 1
+            found[place] = value
+    return found
 
 
 @njit(cache=True, inline="always")

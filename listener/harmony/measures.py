@@ -5,6 +5,8 @@ from typing import Literal
 import numpy as np
 from numba import njit
 
+from listener.network import highest
+
 STRONG, SPECIFIC = 0.5, 0.8
 
 
@@ -22,7 +24,7 @@ def describe(expected: np.ndarray) -> tuple[float, float]:
             if third == 4:
                 tones += min(expected[(root + 10) % 12], expected[root], expected[(root + 4) % 12])
             best = max(best, tones)
-    return np.sort(expected)[-3:].mean(), min(1.0, best / max(expected.sum(), 1e-9))
+    return highest(expected, 3).sum() / 3, min(1.0, best / max(expected.sum(), 1e-9))
 
 
 def state(strength: float, specificity: float) -> Literal["specific", "ambiguous", "vague"]:

@@ -61,8 +61,8 @@ def _read(cues: np.ndarray, lstm: Lstm, beat: phase.Cycle, bar: phase.Cycle, wai
     logits = step(cues, lstm)[0]
     onsets, beats = (softmax(logits[SEQUEL]) + 1e-12).reshape(2, -1)
     wait, chance = _likeliest(beats)
-    later = ((LOG_LENGTHS - np.log(wait + BEAT_DECIDED_AFTER_S)) / (LOG_LENGTHS[1] - LOG_LENGTHS[0]) + 0.5).clip(0, 1)
-    unstruck = chance / (beats.sum() + (later * onsets).sum())
+    later = (LOG_LENGTHS - np.log(wait + BEAT_DECIDED_AFTER_S)) / (LOG_LENGTHS[1] - LOG_LENGTHS[0]) + 0.5
+    unstruck = chance / (beats.sum() + (np.minimum(np.maximum(later, 0), 1) * onsets).sum())
     places, periods = softmax(logits[PLACE]), softmax(logits[PERIOD])
     period = _likeliest(periods)[0]
     in_phase = _log_odds(phase.follow_beats(beat, waited, periods, softmax(logits[PHASE])))
@@ -75,7 +75,7 @@ def _with_downbeat(places: np.ndarray, in_bar: float, share: float, even: float)
     """The network's places for a beat, with the downbeats' share of them as the phase model corrects it."""
     downbeats = places[DOWNBEATS].sum()
     chance = 1 / (1 + np.exp(even - (1 - share) * _log_odds(min(downbeats, 1.0)) - share * in_bar))
-    return places * np.where(DOWNBEATS, chance / downbeats, (1 - chance) / places[~DOWNBEATS].sum())
+    return places * (DOWNBEATS * chance / downbeats + ~DOWNBEATS * (1 - chance) / places[~DOWNBEATS].sum())
 
 
 class RhythmReader:

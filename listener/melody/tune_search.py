@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from listener.network import highest
+
 BEAM, SEEDS, SEED_SPAN = 64, 24, 10
 RUNS = (1, 2, 4)
 SLOTS = 1 << 15
@@ -72,7 +74,8 @@ def _slot(notes: np.ndarray, place: int, run: int) -> int:
 def store(memory: TuneMemory, count: int, added: np.ndarray) -> None:
     notes, newest, older, _ = memory
     for place in range(count, count + len(added)):
-        notes[:, place % notes.shape[1]] = added[place - count]
+        for row in (PITCH, WAIT):
+            notes[row, place % notes.shape[1]] = added[place - count, row]
         for level, run in enumerate(RUNS):
             if added[place - count, PITCH] != BOUNDARY:
                 slot = _slot(notes, place, run)
@@ -177,12 +180,13 @@ def _sow(memory: TuneMemory, count: int, own: np.ndarray, now: int, pool: Pool, 
 @njit(cache=True, fastmath=True)
 def _prune(guesses: np.ndarray, beam: np.ndarray) -> int:
     """Keep the best. Returns how many."""
-    scores, spare, alive = guesses[:, SCORE], len(guesses) - BEAM, 0
-    least = max(np.partition(scores, spare)[spare], 0.0) if spare > 0 else 0.0
+    scores, alive = guesses[:, SCORE], 0
+    least = max(highest(scores, BEAM)[-1], 0.0)
     for tied in (False, True):
         for index, score in enumerate(scores):
             if alive < BEAM and (score == least if tied else score > least):
-                beam[alive] = guesses[index]
+                for column in range(PACE + 1):
+                    beam[alive, column] = guesses[index, column]
                 alive += 1
     return alive
 
