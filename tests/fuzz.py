@@ -26,12 +26,13 @@ from listener import InputError, Listener, events, theory
 from listener.hearing import channels, clock, ear, keyboard, midi_clock
 from streams import config, config_file, decoding, files, midi_bytes, midi_drums
 from streams.config import OscMap
-from streams.files import smf
+from streams.files import melody_set, smf
 from streams.files.timeline import timeline
 from streams.osc import maps as osc_maps
 from streams.osc import packets as osc_packets
 from streams.osc.maps import OscMaps
 from tests.harness import ROOT, TUNE, listener_of, melody, write_midi
+from tests.sounding import sounded, write_sound
 from trained.store import model_file
 
 ODD_VALUES = [
@@ -61,6 +62,13 @@ ODD_VALUES = [
     {},
     {"a": 1},
 ]
+SCORES = {
+    ".abc": "X:1\nM:3/4\nL:1/8\nQ:1/4=90\nK:Dm\n|: A2 [DF]2 (3^cde | d4- d z :|\n",
+    ".krn": "**kern\t**kern\n*M3/4\t*M3/4\n*MM90\t*MM90\n=1\t=1\n2.C\t4e\n.\t[2g\n=2\t=2\n4r\t4g]\n*-\t*-\n",
+    ".musicxml": '<score-partwise><part-list><score-part id="a"/></part-list><part id="a"><measure number="1"><attributes>'
+    "<divisions>2</divisions><time><beats>2</beats><beat-type>4</beat-type></time></attributes><note><pitch><step>C</step>"
+    "<octave>4</octave></pitch><duration>4</duration></note></measure></part></score-partwise>",
+}
 ODD_BYTES = [
     b"\0",
     b"\x7f",
@@ -92,7 +100,8 @@ def damaged(chance, data):
 class Checked:
     """A listener whose frames are checked as they come."""
 
-    def __init__(self, chance, listener=None):
+    def __init__(self, chance, listener=None, late=0.0):
+        self._longest_delay = 0.1 + late
         self._chance, self._listener, self._time, self._sounding = chance, listener or listener_of(), 0.0, 0
 
     def hear(self, decoded):
@@ -103,7 +112,9 @@ class Checked:
 
     def check(self, frames):
         for frame in frames:
-            assert b"null" not in msgspec.json.encode(frame) and 0 <= frame.at - frame.time <= 0.1, frame
+            assert b"null" not in msgspec.json.encode(frame) and 0 <= frame.at - frame.time <= self._longest_delay, (
+                frame
+            )
             if frame.type == "sound":
                 self._sounding += 1 if frame.velocity else -1
             elif frame.type == "expect":
@@ -237,6 +248,41 @@ def midi_files(chance, checked, folder):
             Checked(chance).check(listener_of().perform(timed))
 
 
+def _heard_file(chance, path, data, instrument=None):
+    path.write_bytes(damaged(chance, data))
+    with contextlib.suppress(InputError):
+        for piece in trained.read(path, instrument):
+            timed = list(itertools.islice(timeline(piece), 1000))
+            if chance.random() < 0.2:
+                Checked(chance, late=0.2 * bool(instrument)).check(listener_of().perform(timed))
+
+
+@functools.cache
+def _sound_file(folder, suffix):
+    return write_sound(folder / f"valid{suffix}", sounded([60], 16_000)[6000:18_000], 16_000).read_bytes()
+
+
+def sound_files(chance, checked, folder):
+    """Half of the damage is to the header."""
+    suffix = chance.choice([".wav", ".aiff", ".flac", ".ogg", ".mp3"])
+    data = _sound_file(folder, suffix)
+    data = damaged(chance, data[:64]) + data[64:]
+    _heard_file(chance, folder / f"a{suffix}", data, chance.choice(["piano", "solo", "voice"]))
+
+
+def melody_sets(chance, checked, folder):
+    fields = {"id": "a", "pitch": [67, 72, 74], "onset": [48, 72, 120], "dur": [24, 48, 12], "barlength": 72}
+    fields |= {"pulses": 3, "keysig": 0, "mode": 0}
+    name, odd = chance.choice([*fields, "phrase", "voice"]), chance.choice(ODD_VALUES)
+    fields[name] = chance.choice([odd, [odd] * 3, [60, odd, 62]])
+    _heard_file(chance, folder / "a.jsonl", json.dumps(fields).encode())
+
+
+def scores(chance, checked, folder):
+    suffix = chance.choice(list(SCORES))
+    _heard_file(chance, folder / f"a{suffix}", SCORES[suffix].encode())
+
+
 def model_files(chance, checked, folder):
     data = (
         ROOT
@@ -264,6 +310,7 @@ GUIDING = (
     config,
     config_file,
     smf,
+    melody_set,
     model_file,
     events,
     theory,
@@ -274,7 +321,8 @@ GUIDING = (
     midi_clock,
     midi_drums,
 )
-SHARES = {osc: 0.35, raw_midi: 0.2, json_events: 0.35, settings: 0.06, midi_files: 0.037, model_files: 0.003}
+SHARES = {osc: 0.33, raw_midi: 0.2, json_events: 0.35, settings: 0.06, midi_files: 0.03, melody_sets: 0.02}
+SHARES |= {scores: 0.004, sound_files: 0.003, model_files: 0.003}
 
 
 def cases(target, chance, folder):

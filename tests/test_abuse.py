@@ -15,6 +15,7 @@ from tests.harness import ROOT, command, heard, played
 from tests.test_files import raw_midi
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("target", fuzz.SHARES)
 def test_damaged_input_is_refused_or_heard_properly(target):
     fuzz.seeded(target, max(100, round(10_000 * fuzz.SHARES[target])))

@@ -55,7 +55,7 @@ class Spectra:
     def take(self, samples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For each whole hop: its cues, by bin and channel, and its long spectrum."""
         sound = np.concatenate([self._samples, samples], dtype=F)
-        frames = np.lib.stride_tricks.sliding_window_view(sound, LONG)[::HOP]
+        frames = np.ndarray((len(samples) // HOP, LONG), F, sound, strides=(HOP * sound.itemsize, sound.itemsize))
         now = np.stack([_magnitudes(frames), _magnitudes(frames[:, -SHORT:])], -1)
         known = np.concatenate([self._magnitudes, now])
         self._samples, self._magnitudes = sound[HOP - LONG :], known[-2:]

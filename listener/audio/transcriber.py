@@ -20,7 +20,7 @@ PICKING = {
 }
 INSTRUMENTS = tuple(PICKING)
 LOUDEST_SAMPLE = 1e5
-"""Full scale is 1, but some files of floats keep the scale of 16-bit samples."""
+"""Full scale is 1, but some files of floats keep the scale of 16-bit samples. Anything larger is no sound."""
 
 
 class Transcriber:
@@ -44,7 +44,7 @@ class Transcriber:
     def hear(self, samples: np.ndarray) -> list[Detection]:
         """Takes the next mono samples, at `RATE`. Detections come in time order, from one call to the next as well."""
         # One sample that is not a number would stay in the network's memory for good.
-        ordinary = np.nan_to_num(samples, posinf=0, neginf=0).clip(-LOUDEST_SAMPLE, LOUDEST_SAMPLE)
+        ordinary = np.where(np.abs(samples) <= LOUDEST_SAMPLE, samples, 0)
         sound = np.concatenate([self._waiting, ordinary], dtype=np.float32)
         whole = len(sound) - len(sound) % HOP
         self._waiting, found = sound[whole:].copy(), []

@@ -5,11 +5,10 @@ import math
 import numpy as np
 from numba import njit
 
+from listener.audio.transcriber import LOUDEST_SAMPLE
 from listener.errors import InputError
 
 LOWEST_RATE, HIGHEST_RATE = 1000, 1_000_000
-LOUDEST = 1e5
-"""Full scale is 1, but some files of floats keep the scale of 16-bit samples. Anything larger is no sound."""
 BALANCE_S, OPPOSED, FAINTEST_ENERGY = 10.0, -0.9, 1e-24
 ZERO_CROSSINGS, PHASES, KAISER_BETA, PASSED = 16, 1024, 7.0, 0.95
 
@@ -24,7 +23,7 @@ def _downmix(block: np.ndarray, energies: np.ndarray, agreements: np.ndarray, de
     for frame in range(len(block)):
         total = weights = first = first_weight = 0.0
         for channel in range(block.shape[1]):
-            sample = float(block[frame, channel]) if abs(block[frame, channel]) <= LOUDEST else 0.0
+            sample = float(block[frame, channel]) if abs(block[frame, channel]) <= LOUDEST_SAMPLE else 0.0
             energies[channel] = decay * energies[channel] + sample * sample + FAINTEST_ENERGY
             weight = math.sqrt(energies[channel])
             if channel == 0:

@@ -1,6 +1,7 @@
 """WAV, FLAC, Ogg and MP3 files, a block at a time."""
 
 import contextlib
+import io
 import os
 import re
 from collections.abc import Iterator
@@ -60,10 +61,18 @@ class SoundFile(soundfile.SoundFile):
             raise InputError(f"it is damaged or cut short, after {self.seconds_read:.1f} s") from error
 
 
+class _Source(io.BufferedReader):
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        """A damaged header may point anywhere, and an exception in libsndfile's call would be printed with a traceback."""
+        with contextlib.suppress(OSError):
+            return super().seek(offset, whence)
+        return -1
+
+
 @contextlib.contextmanager
 def opened(path: Path | str) -> Iterator[SoundFile]:
     """Its InputErrors do not name the file."""
-    with open(path, "rb") as source:
+    with _Source(io.FileIO(path)) as source:
         if not source.peek(1):
             raise InputError("the file is empty")
         with _recognised(source, path) as file:
