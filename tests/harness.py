@@ -146,8 +146,8 @@ class Subscription:
         self.connection.send(json.dumps({"type": kind, **fields}))
 
 
-def listener_of(*names, **settings):
-    return Listener(*map(trained.load, names or ["default"]), settings=Settings(**settings))
+def listener_of(*names, wanted=(), **settings):
+    return Listener(*map(trained.load, names or ["default"]), settings=Settings(**settings), wanted=wanted)
 
 
 def played(notes, channel=1):

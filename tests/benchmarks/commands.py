@@ -1,13 +1,19 @@
 """Each offline command on a small input and on ten times as much: python -m tests.benchmarks.commands DATA"""
 
+import functools
 import json
 import sys
 import tempfile
+import timeit
 from pathlib import Path
 
+import numpy as np
+
+import trained
 from tests.benchmarks.speed import timed
 from tests.benchmarks.wire import wandering
 from tests.harness import Served
+from tests.sounding import sounded, write_sound
 
 
 def recorded(state, notes):
@@ -30,6 +36,7 @@ def main(data):
             recorded(out / "state", 300 * count)
             runs = {
                 "analyze": ["analyze", *some, "--types", "note"],
+                "analyze sound": ["analyze", write_sound(out / "a.flac", np.tile(sounded(), count)), "--types", "note"],
                 "train": ["train", *some, "-o", out / "model"],
                 "train --counts-only": ["train", *some, "-o", out / "model", "--counts-only"],
                 "evaluate": ["evaluate", *some, "--polyphony", "skyline"],
@@ -42,6 +49,7 @@ def main(data):
             print(
                 f"{count} songs, or {300 * count:,} recorded notes:",
                 "; ".join(f"{name} {timed(*run):.1f} s" for name, run in runs.items()),
+                f"; trained.analyze {timeit.timeit(functools.partial(trained.analyze, *some), number=1):.1f} s",
                 flush=True,
             )
 

@@ -84,7 +84,8 @@ def main(data, split="test", *topics):
     for name, read, paths, measures in trials:
         # Drums and a band's parts keep their channels.
         songs = [song if song.piece.parts in (["keys"], ["keyboard"]) else song.bare() for song in map(read, paths)]
-        results = analyze([song.piece for song in songs], "--beat", "track", "--types", "note,beat,chord")
+        types = "note" if melody_f1 in measures else "beat,chord"
+        results = analyze([song.piece for song in songs], "--beat", "track", "--types", types)
         for measure in measures:
             print(
                 f"{name:13} {measure.__name__:11} {np.nanmean(list(map(measure, songs, results))):.3f} over {len(songs)} pieces",

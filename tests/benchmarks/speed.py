@@ -1,10 +1,11 @@
 """Speed and staying power, each ratio from one run: python -m tests.benchmarks.speed DATA [PART...]
 
-The parts are latency, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start and soak.
+The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start and soak.
 """
 
 import contextlib
 import json
+import os
 import random
 import resource
 import selectors
@@ -21,14 +22,16 @@ import psutil
 from pythonosc.osc_message_builder import build_msg
 
 from listener import Note, lessons
+from listener.hearing.onsets import CHORD_WINDOW_S
 from streams import files
 from streams.state.journal import opened
 from streams.state.writer import SNAPSHOT_LESSONS, Writer
 from tests.benchmarks.wire import drain, echo_server, raw_subscriber, round_trips, wait_for, wandering
 from tests.broker import Mosquitto
-from tests.harness import COMMAND, TUNE, Served, command, eventually, jack_server, listener_of
+from tests.harness import COMMAND, ROOT, TUNE, Served, eventually, jack_server, listener_of
 
 MONO = ("--texture", "mono", "--midi", "none")
+FIRST_RELEASE = "1aa4000"
 
 
 def cpu_seconds(service):
@@ -55,6 +58,26 @@ def latency(data):
         )
     print(
         f"The journal changes median note latency by {np.median(recording['on'][:, 0]) / np.median(recording['off'][:, 0]) - 1:+.0%}; the service takes {megabytes:.0f} MB"
+    )
+
+
+def chords(data):
+    """With two hands, a note's answer waits for the chord window to close."""
+    spent = []
+    with Served("--midi", "none") as service, raw_subscriber(service, "?types=moment") as link:
+        for top in wandering(300):
+            time.sleep(0.02)
+            drain(link)
+            packets = [build_msg("/note", [pitch]).dgram for pitch in (top, top - 8, top - 17, top - 24)]
+            start = time.perf_counter()
+            for packet in packets:
+                service.packet(packet)
+            wait_for(link, b'"pitches":[%d' % (top - 24))
+            spent.append(1000 * (time.perf_counter() - start - CHORD_WINDOW_S))
+    print(
+        "A chord's moment comes after its window by: median {:.1f} ms, 99th percentile {:.1f}".format(
+            *np.percentile(spent, [50, 99])
+        )
     )
 
 
@@ -277,9 +300,11 @@ def disk(data):
     )
 
 
-def timed(*arguments):
+def timed(*arguments, **options):
     start = time.perf_counter()
-    command(*arguments, check=True)
+    subprocess.run(
+        [*COMMAND, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True, **options
+    )
     return time.perf_counter() - start
 
 
@@ -289,6 +314,25 @@ def analysis(data):
     print(
         f"analyze on {seconds / 60:.1f} minutes of piano, {len(piece.notes):,} notes, with start-up: {spent:.2f} s, {seconds / spent:.0f}x real time"
     )
+
+
+def release(data):
+    """Against the first release, from git. Each starts with nothing compiled."""
+    songs = sorted(Path(data).glob("pop909/POP909/*/*.mid"))[500:530]
+    runs = {
+        "First analyze, of one song": ([songs[0]], 1),
+        "analyze --types note, 30 pop songs": ([*songs, "--types", "note"], 2),
+        "analyze, every frame": (songs, 2),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(f"git archive {FIRST_RELEASE} | tar x -C {folder}", shell=True, cwd=ROOT, check=True)
+        trees = [
+            {"cwd": tree, "env": os.environ | {"PYTHONPATH": str(tree), "NUMBA_CACHE_DIR": f"{folder}/cache"}}
+            for tree in (ROOT, folder)
+        ]
+        for name, (arguments, rounds) in runs.items():
+            ours, theirs = np.min([[timed("analyze", *arguments, **tree) for tree in trees] for _ in range(rounds)], 0)
+            print(f"{name}: {ours:.1f} s; the first release {theirs:.1f} s ({theirs / ours:.2f}x as fast)", flush=True)
 
 
 def start(data):
@@ -318,7 +362,7 @@ def soak(data):
         )
 
 
-PARTS = [latency, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak]
+PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak]
 
 if __name__ == "__main__":
     for part in PARTS:

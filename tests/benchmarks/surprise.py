@@ -26,9 +26,9 @@ from trained.corpora.corpus import in_parallel, music21_folder
 
 SCORES = (
     "schumann_clara/polonaise_op1n2.mxl",
-    "schubert/Lindenbaum.xml",
+    "chopin/mazurka06-2.krn",
     "corelli/opus3no1/1grave.xml",
-    "haydn/opus74no1/movement3.mxl",
+    "cpebach/h186.mxl",
     "joplin/maple_leaf_rag.mxl",
 )
 
@@ -50,7 +50,8 @@ def report_melody(name, read, paths):
 def notice_plants(read, job):
     kinds, seed, path = job
     piece, plants = planting.planted(read(path).piece, np.random.default_rng(seed), kinds)
-    times, scores = np.array([(frame.time, frame.surprise) for frame in heard(timeline(piece), "moment", ["pop"])]).T
+    moments = heard(timeline(piece), "moment", ["pop"], wanted=[frames.Moment])
+    times, scores = np.array([(frame.time, frame.surprise) for frame in moments]).T
     return list(zip((plant.kind for plant in plants), planting.noticed(plants, times, scores), strict=True))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from listener import frames
 from streams.files.timeline import timeline
 from tests.harness import listener_of
 from trained.corpora import note_tables
@@ -19,7 +20,7 @@ def unlabelled(path):
 
 
 def melody_notes(piece, **settings):
-    said = listener_of(**settings).perform(timeline(piece))
+    said = listener_of(wanted=[frames.Note], **settings).perform(timeline(piece))
     return [frame for frame in said if frame.type == "note" and frame.voice == "melody"]
 
 
