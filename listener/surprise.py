@@ -11,6 +11,7 @@ RAREST = 45.0
 """Past this, a share can no longer be told from 1."""
 SETTLING_EVENTS = 6
 DOUBTFUL, SURE = 0.5, 0.9
+CHANCE_AGREEMENT, FAMILIARITY = 0.25, 4.0
 
 
 def settled(events: float) -> float:
@@ -28,6 +29,17 @@ def trusted(confidence: float) -> float:
     """
     sureness = min(max((confidence - DOUBTFUL) / (SURE - DOUBTFUL), 0.0), 1.0)
     return sureness**2 * (3 - 2 * sureness)
+
+
+def unfamiliar(agreement: float) -> float:
+    """The share of a picked note's bits that is felt, given how far its passage agrees with one in which it came before.
+
+    Where the whole texture repeats, a voice has many bits only because it was picked otherwise the first time.
+
+    >>> unfamiliar(0.2), round(unfamiliar(0.8), 2)
+    (1.0, 0.11)
+    """
+    return math.exp(-FAMILIARITY * max(agreement - CHANCE_AGREEMENT, 0.0))
 
 
 def rarity(surprise: float) -> float:

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import trained
-from listener import Chord, Reset, Settings, Trigger
+from listener import Chord, Note, Reset, Settings, Trigger
 from listener.deadlines import perform
 from listener.hearing.ear import Ear
-from listener.hearing.percepts import Attack
+from listener.hearing.percepts import Attack, VoiceNote
 from listener.moments.habit import Habit
 from listener.moments.net import forecast, score_candidates
 from listener.moments.pitch_cues import PitchCues
@@ -183,6 +183,20 @@ def test_a_lone_or_named_melody_is_certain_and_an_accompanied_one_is_not():
     assert set(named) == {1} and 0 < min(note.confidence for note in heard(two_hands(), "note")) < 0.9
 
 
+def test_a_picked_note_is_felt_less_where_the_whole_texture_repeats_but_a_slip_there_is_not():
+    def again(timed, slipped):
+        struck = [event for _, event in timed if isinstance(event, Note) and event.velocity > 70]
+        moved = {id(struck[-3]): msgspec.structs.replace(struck[-3], pitch=struck[-3].pitch + 6)} if slipped else {}
+        return timed + [(time + 11, moved.get(id(event), event)) for time, event in timed], struck
+
+    for slipped in (False, True):
+        timed, struck = again(two_hands(), slipped)
+        notes = [note for note in perform(Ear(trained.load().hearing, Settings()), timed) if type(note) is VoiceNote]
+        trusts = [note.belief.trust for note in notes if note.voice == "melody"]
+        assert np.median(trusts[: len(struck)]) > 0.9 and np.median(trusts[len(struck) :]) < 0.3
+        assert (trusts[-3] > 0.9) == slipped
+
+
 def test_confidence_is_calibrated_and_lifts_the_true_surprises_on_unseen_songs(data):
     songs = [
         true_surprises.judged_notes(pop.pop909(path), set())
@@ -191,7 +205,7 @@ def test_confidence_is_calibrated_and_lifts_the_true_surprises_on_unseen_songs(d
     confidence, right = np.array([(note.confidence, label) for song in songs for note, label, _ in song]).T
     for band in (confidence < 0.75, confidence >= 0.75):
         assert confidence[band].mean() == pytest.approx(right[band].mean(), abs=0.12)
-    assert np.mean([true_surprises.true_share(song) for song in songs]) > 0.55
+    assert np.mean([true_surprises.true_share(song) for song in songs]) > 0.6
 
 
 def test_a_plant_is_noticed_only_if_it_outscores_the_pieces_own_moments():

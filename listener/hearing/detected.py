@@ -46,5 +46,5 @@ class DetectedVoices:
         last, self._last[voice] = self._last.get(voice, 1.0), press.confidence
         if last == press.confidence == 1:
             return picked
-        trust = trusted(min(press.confidence, last))
+        trust = picked.trust * trusted(min(press.confidence, last))
         return picked._replace(confidence=picked.confidence * press.confidence, trust=trust)

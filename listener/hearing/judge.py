@@ -56,6 +56,10 @@ class Judgement(NamedTuple):
     """What the networks read, for training."""
     part_cues: np.ndarray
 
+    def agreement(self, index: int) -> float:
+        """From 0 to 1, between the passage up to this note and the likest earlier one that led to the same pitch."""
+        return self.note_cues.item(index, line_cues.AT.passage_agrees) / 4
+
 
 class _State(NamedTuple):
     line: Line

@@ -36,7 +36,7 @@ class Belief(NamedTuple):
     cues: tuple[float, ...] = ()
     """What the network read, for training. A note that nobody could doubt has none."""
     trust: float = 1.0
-    """The share of its surprise that is felt, where it or the note before may not have been played at all."""
+    """The share of its surprise that is felt: less in a passage that repeats, or if it may not have been played at all."""
 
 
 CERTAIN = Belief()

@@ -12,6 +12,7 @@ from listener.hearing.networks import Networks
 from listener.hearing.onset_cues import Cues
 from listener.hearing.percepts import CERTAIN, Belief
 from listener.hearing.picker import Picker
+from listener.surprise import unfamiliar
 
 SOLO_AFTER_ONSETS, SOLO_AFTER_S = 6, 2.5
 MELODY_LOGIT = -0.35
@@ -61,20 +62,25 @@ class Voices:
         if self._texture == "mono":
             return
         before = self._judge.heard
-        judged = self._judge.weigh(pitched, time, cues, self._picker.logits(cues.notes, cues.pairs)).logits
-        logits = {press: logit for press, logit in zip(pitched, judged.tolist(), strict=True) if not press.given}
+        judged = self._judge.weigh(pitched, time, cues, self._picker.logits(cues.notes, cues.pairs))
+        logits = {press: logit for press, logit in zip(pitched, judged.logits.tolist(), strict=True) if not press.given}
         if not (presses := list(logits)):
             return
+
+        def belief(voice: str, press: Press) -> Belief:
+            rivals = [logit for other, logit in logits.items() if other is not press]
+            doubted = self._doubts[voice].belief(press, logits[press], rivals, before)
+            return doubted._replace(trust=unfamiliar(judged.agreement(pitched.index(press))))
+
         answered = self._answered if self._answered in logits else None
         melody = self._melody(presses, list(logits.values()))
         if melody and melody is not answered:
-            belief = CERTAIN if self._melody_is_plain() else self._belief("melody", melody, logits, before)
-            yield "melody", melody, belief
+            yield "melody", melody, CERTAIN if self._melody_is_plain() else belief("melody", melody)
         melody, bass = melody or answered, None
         if (lowest := presses[-1]) is not melody and not (melody and _is_run(presses)):
             if self._is_bass(lowest):
                 bass = self._bass = lowest
-                yield "bass", bass, self._belief("bass", bass, logits, before)
+                yield "bass", bass, belief("bass", bass)
             self._low_at = lowest.time
         for doubt, taken in zip(self._doubts.values(), (melody, bass), strict=True):
             if taken:
@@ -86,10 +92,6 @@ class Voices:
         """Whether it was named, or is all that there has been."""
         named = self._lead.named
         return self._accompanied_at == -math.inf or named.channel is not None or named.part is not None
-
-    def _belief(self, voice: str, press: Press, logits: dict[Press, float], before: int) -> Belief:
-        rivals = [logit for other, logit in logits.items() if other is not press]
-        return self._doubts[voice].belief(press, logits[press], rivals, before)
 
     def _solo(self, time: float) -> bool:
         return self._solo_onsets >= SOLO_AFTER_ONSETS and time - self._accompanied_at > SOLO_AFTER_S

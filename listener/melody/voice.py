@@ -15,7 +15,7 @@ from listener.timing import place_of
 
 BITS = 1 / math.log(2)
 LEAST_PROBABILITY = 1e-9
-DOUBT = 6.0
+DOUBT = 5.0
 """A note's bits are felt in proportion to this power of the chance that its step was rightly heard.
 
 It is high because mishearings make the most bits. This one puts the most true surprises on top in validation music.
