@@ -60,12 +60,10 @@ class Hub:
     def queue(self, frame: frames.Frame, data: bytes) -> None:
         message = framed(data)
         self._first.queue(type(frame), message)
+        if type(frame) is frames.Note or type(frame) is frames.Expect:
+            self._first.hurry()  # Each leaves before the work that follows it.
         self._second.queue(type(frame), message)
         self.history.add(frame, message)
-
-    def hurry(self) -> None:
-        """For a frame that should leave before the work that follows it."""
-        self._first.hurry()
 
     def send(self) -> None:
         self._first.send()

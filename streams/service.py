@@ -180,8 +180,6 @@ class Service:
         for frame in said:
             data = encode(frame)
             hub.queue(frame, data)
-            if type(frame) is frames.Note or type(frame) is frames.Expect:
-                hub.hurry()  # Each leaves before the work that follows it.
             batch.append((frame, data))
         if batch:
             hub.send()

@@ -6,10 +6,14 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pythonosc.osc_message_builder import build_msg
 
-from listener import Note
+from listener import InputError, Note
 from listener.hearing.keyboard import MAX_SOUNDING
 from streams.files import MAX_FILE_BYTES
+from streams.osc import packets
 from tests import fuzz
 from tests.harness import ROOT, command, heard, played
 from tests.test_files import raw_midi
@@ -52,6 +56,18 @@ def test_the_size_limit_from_both_sides(tmp_path, extra):
     os.truncate(path, MAX_FILE_BYTES + extra)
     result = capped("analyze", path, "--types", "note")
     assert ("larger than 64 MB" in result.stderr, result.stdout.count("\n")) == (bool(extra), 1 - extra)
+
+
+@given(
+    st.from_regex("/[a-z/é]{0,9}", fullmatch=True),
+    st.lists(st.integers(-(2**31) + 1, 2**31 - 1) | st.floats(width=32, allow_nan=False) | st.just("C"), max_size=6),
+)
+def test_an_osc_message_is_read_as_its_library_reads_it_and_never_in_part(address, arguments):
+    built = build_msg(address, arguments)
+    (message,) = packets.messages(built.dgram)
+    assert (message.address, message.arguments) == (built.address, built.params)
+    if arguments:
+        assert isinstance(*packets.messages(built.dgram[:-4]), InputError)
 
 
 def test_after_the_rehearsal_no_kernel_is_compiled_or_loaded():

@@ -1,10 +1,12 @@
 """OSC packets as messages.
 
-python-osc reads single messages. Bundles are walked here, since it loops for ever on a negative size, and whatever
+python-osc reads single messages, but for the plainest. Bundles are walked here, since it loops for ever on a negative size, and whatever
 it would misread (a missing argument, an unknown type) is refused first.
 """
 
+import functools
 import itertools
+import re
 import struct
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
@@ -87,6 +89,21 @@ def _checked(packet: bytes) -> bytes:
     return packet[:tags] + packet[tags:arguments].replace(b"S", b"s") + packet[arguments:]
 
 
+@functools.lru_cache(maxsize=256)
+def _numbers_only(heading: bytes) -> tuple[str, struct.Struct] | None:
+    match = re.fullmatch(rb"(/[ -~]*)\0+,([if]*)\0+", heading)
+    return match and (match[1].decode(), struct.Struct(b">" + match[2]))
+
+
+def _read(packet: bytes) -> tuple[str, list[Any]]:
+    """A note holds only numbers, and python-osc would take longer to read it than the listener does to answer."""
+    arguments = packet.find(0, _after_text(packet, 0)) + 4 & ~3
+    if (form := _numbers_only(packet[:arguments])) and len(packet) == arguments + form[1].size:
+        return form[0], list(form[1].unpack_from(packet, arguments))
+    message = OscMessage(_checked(packet))
+    return message.address, message.params
+
+
 def _message(packet: bytes, due: float | None) -> Message | InputError:
     if not packet.startswith(b"/"):
         start = packet[:24].partition(b"\0")[0].decode("ascii", "replace")
@@ -94,7 +111,6 @@ def _message(packet: bytes, due: float | None) -> Message | InputError:
     if len(packet) > MAX_MESSAGE_BYTES:
         return InputError(f"an OSC message may have at most {MAX_MESSAGE_BYTES} bytes")
     try:
-        message = OscMessage(_checked(packet))
+        return Message(*_read(packet), due, len(packet))
     except (ParseError, ValueError, OverflowError) as error:
         return InputError(f"malformed OSC message: {error}")
-    return Message(message.address, message.params, due, len(packet))
