@@ -16,6 +16,7 @@ from clients.cli import main
 from listener import InputError
 from listener.cues import CueTable
 from tests.harness import ROOT, TUNE, heard, melody, write_midi
+from trained import rebuild
 from trained.store import catalogue, checkpoints, format_1, model_file, weights
 
 STORED = ROOT / "tests" / "stored"
@@ -183,3 +184,10 @@ def test_every_share_alike_file_is_declared(capsys):
     assert share_alike
     for text in (printed, readme, (ROOT / "NOTICE").read_text()):
         assert [file for file in share_alike if file not in text] == []
+
+
+def test_a_rebuild_makes_every_shipped_model_after_those_that_it_learns_from():
+    assert set(rebuild.RECIPES) == {path.stem for path in catalogue.SHIPPED.glob("*.safetensors")}
+    assert rebuild.ready(["judge", "confidence", "default", "moments"], ["voices"]) == ["moments"]
+    assert rebuild.ready(["judge", "confidence", "default"], ["moments"]) == ["judge"]
+    assert rebuild.ready(["default", "harmony"], []) == ["default", "harmony"]
