@@ -9,8 +9,10 @@ import pytest
 
 import trained
 from streams import files
+from streams.files import midi_writer
 from tests.harness import TUNE, command, heard, melody, write_midi
-from trained.corpora.corpus import music21_folder
+from tests.pinned.performances import two_hands
+from trained.corpora.corpus import FILES_WORTH_A_POOL, music21_folder
 from trained.corpora.melodies import melodies_of
 from trained.studies.pearce_eerola import similarity
 
@@ -37,6 +39,15 @@ def test_train_counts_what_it_reads_and_names_what_it_skips(tmp_path):
     notes = heard(melody([66, 60, 54, 60, 66, 72]), "note", models=[tmp_path / "0.model", "default"])
     assert sum(note.ic for note in notes[::2]) < sum(note.ic for note in notes[1::2]) * 0.8
     assert "8 pieces, 320 notes" in command("models", tmp_path / "0.model").stdout
+
+
+def test_train_hears_accompanied_music_in_several_processes(tmp_path, monkeypatch):
+    monkeypatch.setenv("LISTENER_WORKERS", "2")
+    for number in range(FILES_WORTH_A_POOL):
+        with (tmp_path / f"{number}.mid").open("wb") as out:
+            midi_writer.write_midi(out, two_hands())
+    result = command("train", tmp_path, "-o", tmp_path / "m", "--counts-only")
+    assert result.returncode == 0 and f"Read {FILES_WORTH_A_POOL} pieces" in result.stdout, result.stderr
 
 
 def test_train_fails_with_nothing_to_learn_and_overwrites_no_music(tmp_path):

@@ -97,8 +97,8 @@ class Doubt:
             chord_size=min(len(rivals), 6) / 3,
             opening=8 / (8 + self._notes),
         )
-        confidence, continuity = _chances(tuple(cues), *self._weights)
-        return Belief(confidence, continuity, cues)
+        plain = tuple(cues)  # A row's class has no name by which it could be sent to another process.
+        return Belief(*_chances(plain, *self._weights), plain)
 
     def take(self, press: Press, logit: float, serial: int) -> None:
         """The note has been given to this voice."""
