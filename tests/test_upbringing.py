@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -17,6 +18,7 @@ from trained.corpora.melodies import read_set
 from trained.corpora.twins import Tunebook
 from trained.store.historical import CLASSICAL
 from trained.training.common_runs import FEWEST_PIECES, Work, style_of
+from trained.training.nets.muon import Muon
 
 
 def sung(pitches):
@@ -67,3 +69,16 @@ def test_hymns_are_known_for_the_chorales_that_they_are(shared, data):
     for name, twin in (("Ein_Feste_Burg_Rhythmic", True), ("Vater_Unser_im_Himmelreich", True), ("Nicaea", False)):
         hymn = note_tables.read(next(data("open_hymnal").glob(f"*-{name}{note_tables.SUFFIX}")))
         assert book.has_twin_of(styles.pitches_of(hymn)) == twin
+
+
+@pytest.mark.parametrize("shape", [(8, 20), (20, 8)])
+def test_our_muon_steps_as_torchs_does(shape):
+    torch.manual_seed(0)
+    start = torch.randn(shape)
+    ours, theirs = (torch.nn.Parameter(start.clone()) for _ in range(2))
+    optimisers = Muon([ours], 0.1, 0.2), torch.optim.Muon([theirs], 0.1, 0.2, adjust_lr_fn="match_rms_adamw")
+    for _ in range(3):
+        ours.grad = theirs.grad = torch.randn(shape)
+        for optimiser in optimisers:
+            optimiser.step()
+    assert (ours - theirs).norm() < 0.03 * (ours - start).norm()

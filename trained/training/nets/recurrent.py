@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from listener.network import CuedLstmShape, LstmShape, Network
+from trained.training.nets.muon import Muon
 
 State = tuple[Tensor, ...] | None
 
@@ -75,7 +76,7 @@ def optimise(
     others = [weights for weights in net.parameters() if all(weights is not other for other in large)]
     optimisers = [torch.optim.AdamW(others, rate, weight_decay=decay, fused=True)]
     if large:
-        optimisers.append(torch.optim.Muon(large, rate, weight_decay=decay, adjust_lr_fn="match_rms_adamw"))
+        optimisers.append(Muon(large, rate, decay))
     net.train()
     for step, loss in zip(range(1, steps + 1), losses, strict=False):
         net.zero_grad()
@@ -84,7 +85,8 @@ def optimise(
         share = min(1, step / (0.03 * steps)) * (0.51 + 0.49 * math.cos(math.pi * step / steps))
         for optimiser in optimisers:
             optimiser.param_groups[0]["lr"] = rate * share
-            optimiser.step()
+            with fast_arithmetic():
+                optimiser.step()
         if check and step % max(steps // 10, 1) == 0:
             with torch.no_grad():
                 net.eval()
