@@ -15,7 +15,7 @@ from listener.errors import InputError
 from tests.benchmarks.audio import scores
 from trained import transcriber
 from trained.corpora import recordings
-from trained.sounds import keyboard_music, noises, people, pianos, scenes, soloists
+from trained.sounds import babble, keyboard_music, mouth, noises, people, pianos, scenes, soloists, speakers, vocoder
 from trained.store import catalogue
 from trained.training.audio_examples import example
 from trained.training.nets.transcriber import TorchTranscriber, train
@@ -187,3 +187,27 @@ def test_synthetic_scenes_hold_the_notes_that_they_name_and_can_be_learnt_from(i
     assert all(
         np.isfinite(after).all() and (after != before[name]).any() for name, after in net.export().weights.items()
     )
+
+
+def test_speech_keeps_its_pitch_through_the_vocoder_and_can_be_made_to_sing():
+    chance, starts = np.random.default_rng(0), 0.1 + 0.4 * np.arange(6)
+    phones, ticks = [mouth.Phone(0, mouth.MUTE, mouth.vowel(chance))], 500
+    for start in starts:
+        formants = mouth.vowel(chance)
+        phones += [
+            *mouth.consonant("stop", start, start + 0.1, formants, chance),
+            mouth.Phone(start + 0.1, 0, formants),
+        ]
+    said = mouth.utter(phones, np.full(ticks, 52.0), np.zeros(ticks), chance)
+    speech = vocoder.analysed(said)
+    assert (
+        np.median(speech.pitches) == pytest.approx(52, abs=0.2) and speech.voicing[30] < 0.1 < 0.9 < speech.voicing[70]
+    )
+
+    syllables = speakers.syllables_of(babble.Utterance(said, np.append(np.add.outer(starts, [0, 0.12]), 2.5)))
+    assert [syllable.lead for syllable in syllables] == pytest.approx([20] * 6, abs=7)
+    samples, notes = speakers.sing([speakers.Speaker([speech], syllables, 52.0)], chance, 6 * RATE)
+    heard = np.array(
+        [(one.time, one.pitch + one.cents / 100) for one in onsets("voice", 0.05 * samples / samples.std())]
+    )
+    assert (np.abs(notes[:, None, ::2] - heard) < (0.06, 0.6)).all(2).any(1).mean() > 0.5

@@ -13,10 +13,10 @@ __all__ = ["INSTRUMENTS", "RATE", "Detection", "Transcriber"]
 
 PICKING = {
     "piano": Picking(
-        threshold=0.38, smoothing=0.0, slope=2.8, bias=0.9, talk=-0.5, soonest_s=0.05, tuning_notes=200, treble_db=0.25
+        threshold=0.5, smoothing=0.0, slope=3.2, bias=0.2, talk=-0.5, soonest_s=0.05, tuning_notes=200, treble_db=0.25
     ),
-    "solo": Picking(threshold=0.45, smoothing=0.0, slope=2.5, bias=0.3, talk=-0.5, soonest_s=0.06, tuning_notes=30),
-    "voice": Picking(threshold=0.3, smoothing=0.5, slope=0.8, bias=1.4, talk=0.0, soonest_s=0.13, tuning_notes=12),
+    "solo": Picking(threshold=0.5, smoothing=0.0, slope=2.5, bias=0.8, talk=0.5, soonest_s=0.06, tuning_notes=30),
+    "voice": Picking(threshold=0.38, smoothing=0.5, slope=1.3, bias=0.6, talk=0.7, soonest_s=0.13, tuning_notes=12),
 }
 INSTRUMENTS = tuple(PICKING)
 LOUDEST_SAMPLE = 1e5

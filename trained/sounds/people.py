@@ -1,5 +1,8 @@
 """A singer and a talker. They share one mouth, so only melody and rhythm tell them apart."""
 
+import functools
+from collections.abc import Callable
+
 import numpy as np
 from numpy.random import Generator
 from scipy.ndimage import gaussian_filter1d
@@ -15,6 +18,13 @@ OPENING_S = 0.011
 REACHED = 72
 """Singers scoop up to a note and sag off it, so its pitch is this percentile of its course, vibrato aside."""
 
+Utter = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""Sounds some lyrics at these pitches and decibels, by tick."""
+Lyricist = Callable[[np.ndarray, Generator], tuple[Utter, np.ndarray]]
+"""Gives each note a syllable, and returns the length of its consonant. A note begins with its vowel, and its end is
+brought forward to make room for the next consonant.
+"""
+
 
 def _kinds(chance: Generator, notes: np.ndarray, humming: bool) -> list[str]:
     """The consonant before each note. Some singers keep to one or two, and a repeated pitch always needs one."""
@@ -23,10 +33,7 @@ def _kinds(chance: Generator, notes: np.ndarray, humming: bool) -> list[str]:
     return np.where((kinds == "none") & (np.abs(np.diff(notes[:, 2], prepend=0)) < 0.9), "catch", kinds).tolist()
 
 
-def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarray]:
-    """A note begins with its vowel. Its end is brought forward to make room for the next consonant, whose length is
-    returned.
-    """
+def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[Utter, np.ndarray]:
     humming, detached, gliding = chance.random() < 0.15, chance.random() ** 3, chance.uniform(0, 0.7)
     kinds, formants = _kinds(chance, notes, humming), mouth.vowel(chance)
     leads = np.minimum(
@@ -54,7 +61,7 @@ def _lyrics(notes: np.ndarray, chance: Generator) -> tuple[list[Phone], np.ndarr
                 chance.choice(["nasal", "fricative", "liquid"]), end - 0.06, end, formants, chance
             )
         phones += mouth.pause(end, following, formants, chance) if end < following else []
-    return phones, leads
+    return functools.partial(mouth.utter, phones, chance=chance), leads
 
 
 def _sung_pitch(notes: np.ndarray, leads: np.ndarray, chance: Generator, ticks: int) -> np.ndarray:
@@ -89,11 +96,11 @@ def _swells(notes: np.ndarray, chance: Generator, ticks: int) -> np.ndarray:
     return gaussian_filter1d(levels, 5)
 
 
-def sing(chance: Generator, count: int) -> Take:
+def sing(chance: Generator, count: int, lyricist: Lyricist = _lyrics) -> Take:
     ticks, low = count // STEP, chance.triangular(39, 50, 72)
     notes = tones.tune(chance, ticks / TICKS - 0.1, low, low + chance.uniform(8, 17), chance.uniform(0.13, 0.26))
     notes[:, 2] += chance.normal(0, chance.uniform(0.03, 0.3), len(notes))
-    phones, leads = _lyrics(notes, chance)
+    utter, leads = lyricist(notes, chance)
     pitches, levels_db = _sung_pitch(notes, leads, chance, ticks), _swells(notes, chance, ticks)
     notes[:, 2] = [
         np.percentile(pitches[int(start * TICKS) : int(end * TICKS) + 1], REACHED) for start, end, _ in notes
@@ -101,7 +108,7 @@ def sing(chance: Generator, count: int) -> Take:
     age_s = np.arange(ticks) / TICKS - tones.stepped(notes[:, 0] - leads, notes[:, 0], ticks)
     pitches += tones.vibrato(chance, age_s, log_uniform(chance, 0.2, 1.1) if chance.random() < 0.35 else 0.06)
     notes[:, 0] += OPENING_S
-    return Take(mouth.utter(phones, pitches, levels_db, chance), notes)
+    return Take(utter(pitches, levels_db), notes)
 
 
 def _sentence(time: float, pace_s: float, chance: Generator) -> tuple[list[Phone], list[tuple[float, float, float]]]:

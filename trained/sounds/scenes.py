@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,27 @@ import numpy as np
 from numpy.random import Generator
 
 from listener.audio.spectra import FRAME_S, HOP, RATE
-from trained.sounds import F, Take, gain, keyboard_music, noises, people, pianos, rms, room, soloists, unpitched
+from trained.sounds import (
+    F,
+    Take,
+    gain,
+    keyboard_music,
+    noises,
+    people,
+    pianos,
+    rms,
+    room,
+    soloists,
+    speakers,
+    unpitched,
+)
 
 Source = Callable[[Generator, int], Take]
 """Makes a take of this many samples."""
 NOISE = 0.06
 """The share of turns that are neither music nor talk."""
+FROM_SPEECH = 0.55
+"""The share of singers and talkers whose syllables come from a text-to-speech model."""
 FADE = np.linspace(1, 0, 800, dtype=F)
 
 
@@ -31,6 +47,7 @@ class Stage(NamedTuple):
     wettest_db: float
     talk: float
     """The share of turns that are talk."""
+    talker: Source = people.talk
 
 
 def piano(data: Path) -> Stage:
@@ -55,7 +72,12 @@ def solo(data: Path) -> Stage:
 
 
 def voice(data: Path) -> Stage:
-    return Stage(people.sing, 0, 0.28)
+    known = speakers.speakers(np.random.default_rng(0))
+
+    def either(by_formants: Source, from_speech: Callable[..., Take], chance: Generator, count: int) -> Take:
+        return from_speech(known, chance, count) if chance.random() < FROM_SPEECH else by_formants(chance, count)
+
+    return Stage(partial(either, people.sing, speakers.sing), 0, 0.28, partial(either, people.talk, speakers.talk))
 
 
 STAGES = {"piano": piano, "solo": solo, "voice": voice}
@@ -66,9 +88,9 @@ def _noise(chance: Generator, count: int) -> Take:
     return unpitched(noise(chance, count))
 
 
-def _talk(chance: Generator, count: int) -> Take:
+def _talk(talker: Source, chance: Generator, count: int) -> Take:
     """One person, or a few at once."""
-    voices = [people.talk(chance, count).samples for _ in range(chance.choice([1, 3], p=[0.88, 0.12]))]
+    voices = [talker(chance, count).samples for _ in range(chance.choice([1, 3], p=[0.88, 0.12]))]
     return unpitched(np.sum(voices, 0))
 
 
@@ -86,7 +108,7 @@ def _background(chance: Generator, count: int) -> np.ndarray:
         if chance.random() < share:
             sound += noise(chance, count) * F(gain(chance.uniform(-45, loudest_db)))
     if chance.random() < 0.05:
-        sound += _levelled(_talk(chance, count), chance.uniform(-38, -18)).samples
+        sound += _levelled(_talk(people.talk, chance, count), chance.uniform(-38, -18)).samples
     return sound
 
 
@@ -97,11 +119,11 @@ def scene(stage: Stage, chance: Generator, frames: int) -> Scene:
     sound, notes, talking = np.zeros(frames * HOP, F), [], np.zeros(frames, F)
     for first, last in itertools.pairwise(cuts):
         draw = chance.random()
-        source = _talk if draw < stage.talk else _noise if draw > 1 - NOISE else stage.music
+        source = partial(_talk, stage.talker) if draw < stage.talk else _noise if draw > 1 - NOISE else stage.music
         level_db = chance.normal(0, 4) - chance.uniform(0, 25) * (source is _noise)
         sound[first * HOP : last * HOP], played = _levelled(source(chance, (last - first) * HOP), level_db)
         notes.append(played + first * FRAME_S * np.array([1, 1, 0]))
-        talking[first:last] = source is _talk
+        talking[first:last] = draw < stage.talk
     sound = room.heard(sound, chance, stage.wettest_db) + _background(chance, len(sound))
     if chance.random() < 0.08:
         sound = sound.clip(*np.abs(sound).max() * chance.uniform(0.3, 0.8) * np.array([-1, 1], F))

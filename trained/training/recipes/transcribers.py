@@ -14,6 +14,7 @@ from trained.training.nets.transcriber import SCENE_FRAMES, TorchTranscriber, tr
 from trained.training.recipes import LIEDER, POP909
 
 SOUNDFONTS = "the FluidR3 soundfont, by Frank Wen, and MuseScore General, by S. Christian Collins and others (MIT)"
+PIPER = "Piper's voices ljspeech, john and cori, by Bryce Beattie, from recordings in the public domain"
 
 
 class Recipe(NamedTuple):
@@ -28,19 +29,19 @@ RECIPES = {
         Card(about="Hears a piano's notes", corpus=f"{LIEDER}; {POP909}; {SOUNDFONTS}", licence="MIT"),
         TranscriberShape(21, 88, 64, 48, ((1, 0), (0, 1), (2, 0), (0, 12), (4, 0), (0, 19), (1, 0)), 0.11, False),
         onset_s=0.04,
-        steps=2300,
+        steps=4000,
     ),
     "solo": Recipe(
         Card(about="Hears a solo instrument's notes", corpus=f"Synthetic tunes; {SOUNDFONTS}", licence="MIT"),
         TranscriberShape(28, 73, 32, 64, ((1, 0), (0, 1), (2, 0), (0, 12), (4, 0), (3, 0)), 0.11, True),
         onset_s=0.05,
-        steps=2800,
+        steps=7000,
     ),
     "voice": Recipe(
-        Card(about="Hears a singer's notes", corpus="A synthetic singer and talker", licence="MIT"),
+        Card(about="Hears a singer's notes", corpus=f"Synthetic singers and talkers; {PIPER}", licence="MIT"),
         TranscriberShape(38, 50, 48, 96, ((1, 0), (0, 1), (2, 0), (4, 0), (0, 2), (8, 0), (1, 0)), 0.23, True),
         onset_s=0.06,
-        steps=4000,
+        steps=8000,
     ),
 }
 
