@@ -23,7 +23,8 @@ from listener.theory import exact_chord
 WORTH_A_REASON = 0.8
 HELD_HARMONY = 0.7
 """Until the next beat, the chord in force is expected too, this strongly."""
-SILENCE_WEIGHTS = (0.65, 2.0)
+TIMING_WEIGHT = 0.8
+SILENCE_WEIGHTS = (0.7, 2.2)
 """A silence is felt more the longer nothing has sounded: this much at first or under a held note, and after a second."""
 FLOW_SETTLES_SLOWER = 3
 """It takes some phrases to set up a flow that a silence can break. Before that, the player has just stopped."""
@@ -72,6 +73,7 @@ class Moments(Expecter):
         if felt[PITCH] > felt[HARMONY] and _belongs_to_chord(verdict, pitches):
             for parts in (bits, felt):
                 parts[PITCH], parts[HARMONY] = parts[HARMONY], parts[PITCH]
+        felt[TIMING] *= TIMING_WEIGHT
         if self._after_silence:  # The silence's own moments have reported this wait.
             bits[TIMING] = felt[TIMING] = 0.0
         self._wait, self._after_silence = verdict.next_wait, False

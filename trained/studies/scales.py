@@ -33,7 +33,7 @@ def _felt_bits(songs: Iterator[Annotated]) -> dict[str, list[float]]:
     felt: dict[str, list[float]] = {"NOTES": [], "MOMENTS": []}
     for song in songs:
         opening = song.only(np.arange(min(len(song.piece.notes), FIRST_NOTES)))
-        for frame in Listener(catalogue.load()).perform(timeline(opening.piece)):
+        for frame in Listener(catalogue.load(), wanted=[frames.Note, frames.Moment]).perform(timeline(opening.piece)):
             if isinstance(frame, frames.Moment):
                 felt["MOMENTS"].append(max(msgspec.structs.astuple(frame.parts)))
             elif isinstance(frame, frames.Note) and frame.voice == "melody":

@@ -48,7 +48,7 @@ DIETS = {
     "hymns": Diet(128, alone=4, accompanied=1, evened=1, minor=0.35, weight=4),
     "lead sheets": Diet(256, alone=2, evened=1, weight=2),
     "irish": Diet(128, excerpts=0.8, evened=0.4),
-    "jazz": Diet(1024, played=True),
+    "jazz": Diet(1024, alone=1.6, played=True),
 }
 
 

@@ -13,7 +13,7 @@ from trained.training.hearing.examples import Example
 from trained.training.nets.recurrent import State, TorchNetwork, matrix
 from trained.training.nets.spans import Plan, fit, yes_or_no
 
-SHAPE, DROPOUT, PLAN = picker.PickerShape(96, 32), 0.2, Plan(48, 12000, 5e-3, 0.15, muon=True)
+SHAPE, DROPOUT, PLAN = picker.PickerShape(96, 32), 0.2, Plan(48, 14000, 5e-3, 0.15, muon=True)
 # The picker learns faster, and less by rote, if it must also say which of the next notes will be melody.
 BEFORE, AFTER, CUE_DROPOUT = picker.HINDSIGHT, 4, 0.05
 

@@ -22,7 +22,7 @@ from trained.training.recipes import CEOL_RINCE, OPEN_HYMNAL, OPENEWLD, OPENSCOR
 from trained.training.upbringing import DIETS, Song
 from trained.training.variations import variation
 
-SHAPE = MelodyShape(hidden=160, layers=1, scorer=64, members=2)
+SHAPE = MelodyShape(hidden=160, layers=1, scorer=64, members=3)
 EPOCHS, BATCH_NOTES, RATE, DECAY, DROPOUT = 5, 1500, 3e-3, 0.12, 0.15
 WITHHELD = 0.12
 """The share of examples that lack each of the two accounts of the meter, so that neither is leant on alone."""
@@ -58,19 +58,18 @@ def _trained_on(songs: Sequence[Song], chance: Generator) -> Recorder:
     return Recorder(Style.of(SYSTEM, line.ALPHABETS, list(map(line.tones, known))), known)
 
 
-def examples(known: Sequence[Song]) -> Iterator[tuple[str, Example]]:
-    """Each with its style. A song is new to the listener that hears it: in even shards one like the shipped listener,
-    and in odd shards one that was trained on a small corpus of the song's style.
+def examples(known: Sequence[Song], shard: int) -> list[Example]:
+    """A song is new to the listener that hears it: in even shards one like the shipped listener, and in odd shards one
+    that was trained on a small corpus of the song's style.
     """
-    chance = np.random.default_rng(0)
-    for shard in range(SHARDS):
-        own, others = known[shard::SHARDS], [song for index, song in enumerate(known) if index % SHARDS != shard]
-        shipped = None if shard % 2 else melody_counts(others)
-        for style in DIETS:
-            kin = [song for song in others if song.style == style]
-            recorder = Recorder(shipped, []) if shipped else _trained_on(kin, chance)
-            for example in _heard_by(recorder, [song for song in own if song.style == style], chance):
-                yield style, example.compact()
+    chance, found = np.random.default_rng(shard), []
+    own, others = known[shard::SHARDS], [song for index, song in enumerate(known) if index % SHARDS != shard]
+    shipped = None if shard % 2 else melody_counts(others)
+    for style in DIETS:
+        kin = [song for song in others if song.style == style]
+        recorder = Recorder(shipped, []) if shipped else _trained_on(kin, chance)
+        found += map(Example.compact, _heard_by(recorder, [song for song in own if song.style == style], chance))
+    return found
 
 
 def first_hearings(songs: Sequence[Song], counts: Style) -> dict[str, list[Example]]:
@@ -110,7 +109,7 @@ def assembled(known: Sequence[Song], members: Sequence[TorchMelody]) -> tuple[Ca
 
 def default(data: Path) -> tuple[Card, Parts]:
     known = upbringing.songs(data, "train")
-    training = [example for _, example in examples(known)]
+    training = [example for shard in range(SHARDS) for example in examples(known, shard)]
     members = [member(training, seed) for seed in range(SHAPE.members)]
     card, parts = assembled(known, members)
     print(
