@@ -98,7 +98,8 @@ class Doubt:
             opening=8 / (8 + self._notes),
         )
         plain = tuple(cues)  # A row's class has no name by which it could be sent to another process.
-        return Belief(*_chances(plain, *self._weights), plain)
+        confidence, continuity = _chances(plain, *self._weights)
+        return Belief(confidence, continuity, plain)
 
     def take(self, press: Press, logit: float, serial: int) -> None:
         """The note has been given to this voice."""

@@ -100,12 +100,12 @@ def _sung(
 
 
 def sing(speakers: Sequence[Speaker], chance: Generator, count: int) -> Take:
-    return people.sing(chance, count, functools.partial(_lyrics, speakers[chance.integers(len(speakers))]))
+    return people.sing(chance, count, functools.partial(_lyrics, speakers[int(chance.integers(len(speakers)))]))
 
 
 def talk(speakers: Sequence[Speaker], chance: Generator, count: int) -> Take:
     """At another pace and height, and with a wider or narrower range."""
-    speaker, ticks, pace = speakers[chance.integers(len(speakers))], count // STEP, log_uniform(chance, 0.75, 1.2)
+    speaker, ticks, pace = speakers[int(chance.integers(len(speakers)))], count // STEP, log_uniform(chance, 0.75, 1.2)
     powers, voicing, heights = np.zeros((ticks, BINS), F), np.zeros(ticks, F), np.zeros(ticks)
     tick = chance.integers(60)
     while tick < ticks:

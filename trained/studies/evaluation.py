@@ -14,7 +14,7 @@ from listener.ppm.smoothing import LONG, SHORT
 from listener.ppm.source import Alphabets
 from listener.ppm.style import Style
 from listener.ppm.system import System
-from listener.ppm.viewpoints import Tone, field_of
+from listener.ppm.viewpoints import field_of
 from trained.corpora.melodies import Melody
 
 ATTRIBUTES = ("cpitch", "dur", "bioi", "phrase", "mode", "sonority", "chord")
@@ -46,7 +46,7 @@ def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[S
     """Run the melodies in order past one listener, whose memories are large enough to forget none of them."""
     room = 2 * sum(len(melody.tones) + 1 for melody in melodies) + 4
     predictor, system = Predictor(style, room, room), style.system
-    target, shown = field_of(system.target), Tone._fields.index(system.target)
+    target = field_of(system.target)
     has_long, has_short = system.configuration != "stm", not system.configuration.startswith("ltm")
     for melody in melodies:
         for number, tone in enumerate(melody.tones, 1):
@@ -59,7 +59,8 @@ def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[S
                 )
             log, by_memory = predictor.predict(tone).item(place), predictor.by_memory
             yield Scored(
-                *(melody.piece, melody.voice, fold, number, tone.cpitch, tone.onset, tone.dur, tone[shown]),
+                *(melody.piece, melody.voice, fold, number, tone.cpitch, tone.onset, tone.dur),
+                getattr(tone, system.target),
                 *(math.exp(log), abs(log * BITS), predictor.entropy * BITS),
                 abs(by_memory.item(LONG, place) * BITS) if has_long else None,
                 abs(by_memory.item(SHORT, place) * BITS) if has_short else None,

@@ -62,7 +62,8 @@ def examples(known: Sequence[Song], shard: int) -> list[Example]:
     """A song is new to the listener that hears it: in even shards one like the shipped listener, and in odd shards one
     that was trained on a small corpus of the song's style.
     """
-    chance, found = np.random.default_rng(shard), []
+    chance = np.random.default_rng(shard)
+    found: list[Example] = []
     own, others = known[shard::SHARDS], [song for index, song in enumerate(known) if index % SHARDS != shard]
     shipped = None if shard % 2 else melody_counts(others)
     for style in DIETS:
