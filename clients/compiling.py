@@ -13,7 +13,7 @@ from listener import warm_up
 from listener.model import Model
 from streams import child
 
-NOTICE = "First run: compiling for this machine, which takes up to a minute. Later starts are quick."
+NOTICE = "First run: compiling for this machine, which takes a minute or more. Later starts are quick."
 POLL_S = 0.05
 SHARED = "shared"
 

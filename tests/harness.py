@@ -28,7 +28,7 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 COMMAND = [sys.executable, "-m", "clients"]
 TUNE = [60, 64, 62, 67, 65, 69, 71, 66, 72, 63]
-PATIENCE_S = 20
+PATIENCE_S, COMPILING_S = 20, 900
 
 
 def command(*arguments, timeout=300, **options):
@@ -84,7 +84,11 @@ class Served:
             self.process = subprocess.Popen(
                 [*program, verb, *ports, *map(str, arguments)], stdout=log, stderr=log, env=environment, **options
             )
-        eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, 180)
+        try:
+            eventually(lambda: "Ctrl-C" in self.output or self.process.poll() is not None, COMPILING_S)
+        except AssertionError:
+            self.process.terminate()
+            raise
         assert self.process.poll() is None, self.output
         self.port = int(re.search(r"ws://\S+:(\d+)/ws", self.output)[1])
         self.osc_port = int((re.search(r"UDP \S+:(\d+)", self.output) or [0, 0])[1])

@@ -12,7 +12,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import InvalidStatus
 
 from listener import Note, Reset, Title, frames
-from streams import audience, history
+from streams import audience, history, stalls
 from streams.background import background
 from streams.config import Config, Mqtt
 from streams.mqtt.broker import Broker
@@ -23,6 +23,12 @@ from tests.benchmarks.wire import upgrade
 from tests.harness import PATIENCE_S, TUNE
 from tests.in_process import running, until
 from tests.operating import play, send
+
+
+@pytest.fixture(autouse=True)
+def no_stalls(monkeypatch):
+    """These tests play hundreds of notes in one turn of the loop, which a slow machine would take for a stall."""
+    monkeypatch.setattr(stalls, "STALL_S", PATIENCE_S)
 
 
 async def read_to_mark(live, connection):

@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.harness import ROOT, TUNE, Served, eventually, free_port, write_midi
+from tests.harness import COMPILING_S, ROOT, TUNE, Served, eventually, free_port, write_midi
 from tests.sounding import PHRASE, write_sound
 
 UV = [sys.executable, "-m", "uv"]
@@ -43,7 +43,7 @@ def shares_told_while_starting(port):
             time.sleep(0.5)
             return answer.status == 200
 
-    eventually(is_healthy, 300)
+    eventually(is_healthy, COMPILING_S)
     return shares
 
 

@@ -62,7 +62,7 @@ async def test_another_input_overtakes_a_bundle_and_the_bundle_keeps_its_order()
 
 def test_a_bundles_messages_are_read_only_as_they_are_heard(monkeypatch):
     read = []
-    monkeypatch.setattr(packets, "OscMessage", lambda data, real=packets.OscMessage: read.append(data) or real(data))
+    monkeypatch.setattr(packets, "_read", lambda data, real=packets._read: read.append(data) or real(data))
     assert next(iter(packets.messages(bundle(*[osc("/note", 60)] * 1000)))).arguments == [60] and len(read) == 1
 
 
