@@ -108,6 +108,7 @@ class Checked:
         for event in decoded:
             if event is not None and not isinstance(event, InputError):
                 self._time += self._chance.choice([0, 0, 0.01, 0.05, 0.3, 0.5, 4])
+                self._longest_delay = max(self._longest_delay, 0.1 + getattr(event, "late", 0))
                 self.check(self._listener.hear(event, self._time))
 
     def check(self, frames):
