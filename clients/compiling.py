@@ -1,6 +1,7 @@
 """The first run's compiling, in a few processes side by side. Each leaves its kernels in numba's cache."""
 
 import contextlib
+import gc
 import sys
 import tempfile
 from collections.abc import Callable, Generator, Sequence
@@ -74,6 +75,7 @@ def progress() -> Generator[float, None, None]:
 
 
 def _compile(part: str) -> None:
+    gc.set_threshold(100_000)  # The compiler keeps most of what it makes, so frequent collections find little.
     tell = _OnCompiling(lambda kernel: print(_name_of(kernel), file=sys.stderr, flush=True))
     with event.install_listener("numba:compile", tell):
         (warm_up.shared_part if part == SHARED else warm_up.PARTS[part])(trained.load())

@@ -5,10 +5,10 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
+from listener.kernels import in_place, inlined, kernel, largest, subkernel
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 F = np.float32
@@ -94,7 +94,7 @@ def check_layout(weights: dict[str, np.ndarray], layout: dict[str, tuple[int, ..
         raise InputError("a network's arrays do not have the shapes that its settings give")
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _in_use(inputs: np.ndarray) -> np.ndarray:
     """The columns to add up. One row takes as long as its weights take to fetch, and half of its inputs may be 0."""
     rows, size = inputs.shape
@@ -105,7 +105,7 @@ def _in_use(inputs: np.ndarray) -> np.ndarray:
     return used[:count]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
     rows, size = inputs.shape
     units, used = weights.shape[1], _in_use(inputs)
@@ -135,7 +135,7 @@ def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarra
     return outputs
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@inlined
 def _tanh(value: np.float32) -> np.float32:
     """Lambert's continued fraction, good to 1e-5. Unlike the library's tanh, it vectorises."""
     x = min(max(value, F(-6.3)), F(6.3))
@@ -144,12 +144,12 @@ def _tanh(value: np.float32) -> np.float32:
     return x * above / (F(34459425) + s * (F(16216200) + s * (F(945945) + s * (F(13860) + s * F(45)))))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@inlined
 def _sigmoid(value: np.float32) -> np.float32:
     return F(0.5) + F(0.5) * _tanh(F(0.5) * value)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def _side_by_side(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     rows, size = left.shape
     joined = np.empty((rows, 2 * size), F)
@@ -159,7 +159,7 @@ def _side_by_side(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     return joined
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
     """One step for each row of `inputs`."""
     below = entered = dense(inputs, lstm.entry, True)
@@ -178,13 +178,13 @@ def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
     return dense(dense(_side_by_side(below, entered), lstm.head, True), lstm.exit, False)
 
 
-@njit(cache=True)
+@kernel
 def softmax(logits: np.ndarray) -> np.ndarray:
-    scaled = np.exp(logits.astype(np.float64) - logits.max())
+    scaled = np.exp(logits.astype(np.float64) - largest(logits))
     return scaled / scaled.sum()
 
 
-@njit(cache=True, inline="always")
+@inlined
 def highest(values: np.ndarray, count: int) -> np.ndarray:
     """From the top down. numba takes seconds to compile a sort or a partition."""
     found = np.full(count, -np.inf)
@@ -197,7 +197,7 @@ def highest(values: np.ndarray, count: int) -> np.ndarray:
     return found
 
 
-@njit(cache=True, inline="always")
+@in_place
 def bumps(row: np.ndarray, start: int, count: int, place: float) -> None:
     """A number as weight on its two nearest units, which a small network reads more easily than a magnitude."""
     place = min(max(place, 0.0), count - 1.0001)

@@ -4,7 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from listener.kernels import in_place, kernel, put, scale, subkernel
 
 BINS, BINS_PER_OCTAVE, SHORTEST_WAIT_S = 48, 6, 1 / 32
 REMEMBERED = 96
@@ -26,14 +27,14 @@ def wait_of(place: float) -> float:
     return SHORTEST_WAIT_S * 2 ** (place / BINS_PER_OCTAVE)
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _drop(row: np.ndarray, place: float, weight: float) -> None:
     place = min(max(place, 0.0), BINS - 1.000001)
     row[int(place)] += weight * (1 - place % 1)
     row[int(place) + 1] += weight * (place % 1)
 
 
-@njit(cache=True)
+@subkernel
 def _blur(row: np.ndarray) -> None:
     """Allow for human timing: about 5%, and more for waits so short that a few milliseconds matter."""
     blurred = np.zeros(BINS)
@@ -43,7 +44,8 @@ def _blur(row: np.ndarray) -> None:
         for step, share in ((1, spread), (2, 0.15 * spread)):
             blurred[max(place - step, 0)] += row[place] * share
             blurred[min(place + step, BINS - 1)] += row[place] * share
-    row[:] = blurred / blurred.sum()
+    put(row, blurred)
+    scale(row, 1 / blurred.sum())
 
 
 class TimingMemory(NamedTuple):
@@ -55,12 +57,12 @@ class TimingMemory(NamedTuple):
     trust: np.ndarray
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _hear(memory: TimingMemory, place: float, count: int, mixed: np.ndarray) -> None:
     waits, likeness, experts, trust = memory
     if count:
         credit = trust * experts[:, int(place + 0.5)]
-        trust[:] = 0.93 * trust + 0.06 * credit / credit.sum() + 0.01 * FIRST_TRUST
+        put(trust, 0.93 * trust + 0.06 * credit / credit.sum() + 0.01 * FIRST_TRUST)
     known = min(count + 1, REMEMBERED)
     for back in range(known - 1, 0, -1):
         waits[back] = waits[back - 1]
@@ -75,10 +77,12 @@ def _hear(memory: TimingMemory, place: float, count: int, mixed: np.ndarray) -> 
             _drop(experts[SEQUEL], waits[back - 1], math.exp(2.5 * likeness[back]) / (back + 4))
         _drop(experts[RECENT], waits[back], recency)
         recency *= 0.92
-    mixed[:] = trust[ANYTHING] * experts[ANYTHING]
-    for expert in range(ANYTHING):
-        _blur(experts[expert])
-        mixed += trust[expert] * experts[expert]
+    mixed[:] = 0
+    for expert in range(len(trust)):
+        if expert != ANYTHING:
+            _blur(experts[expert])
+        for wait in range(BINS):
+            mixed[wait] += trust[expert] * experts[expert, wait]
 
 
 class Timing:

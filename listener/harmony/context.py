@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
+from listener.kernels import in_place, kernel, largest, put, subkernel
 
 RECALLED_BEATS, RECALL_SHARPNESS = 256, 7.0
 RECALL_CUES = CueTable(followed=12, match=1)
@@ -70,30 +70,31 @@ class Context:
         return inputs
 
 
-@njit(cache=True)
+@subkernel
 def copied(memory: ContextMemory) -> ContextMemory:
     decays, harmony, beats, recall_decays, likeness = memory
     return ContextMemory(decays, harmony.copy(), beats.copy(), recall_decays, likeness.copy())
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def hear(memory: ContextMemory, count: int, heard: np.ndarray) -> None:
     decays, harmony, beats, recall_decays, likeness = memory
     for index, decay in enumerate(decays):
-        harmony[index] = decay * harmony[index] + heard
+        for pitch in range(12):
+            harmony[index, pitch] = decay * harmony[index, pitch] + heard[pitch]
     for lag in range(1, min(count + 1, RECALLED_BEATS)):
         then, distance = (count - lag) % RECALLED_BEATS, 0.0
         for pitch in range(12):
             distance += (beats[then, pitch] - heard[pitch]) ** 2
         for index, decay in enumerate(recall_decays):
             likeness[index, lag] = decay * likeness[index, lag] + (1 - decay) / (1 + distance)
-    beats[count % RECALLED_BEATS] = heard
+    put(beats[count % RECALLED_BEATS], heard)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _recall(row: np.ndarray, scores: np.ndarray, beats: np.ndarray, count: int, key: int, beats_per_bar: int) -> None:
     """What followed the likest passages. Those a whole number of bars ago count most."""
-    recalled, total, best = np.zeros(12), 1e-9, scores.max()
+    recalled, total, best = np.zeros(12), 1e-9, largest(scores)
     for lag in range(2, min(count + 1, RECALLED_BEATS)):
         in_step = 1.0 if lag % beats_per_bar == 0 else 0.1
         weight = np.exp(2 * RECALL_SHARPNESS * (scores[lag] - best)) * in_step / (lag + 16)
@@ -105,7 +106,7 @@ def _recall(row: np.ndarray, scores: np.ndarray, beats: np.ndarray, count: int, 
     row[RECALL.match] = best
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _chord_age(beats: np.ndarray, count: int) -> int:
     latest, age = beats[(count - 1) % RECALLED_BEATS], 1
     while age < min(count, 8) and np.abs(beats[(count - 1 - age) % RECALLED_BEATS] - latest).sum() < 2:
@@ -113,13 +114,13 @@ def _chord_age(beats: np.ndarray, count: int) -> int:
     return age
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _turn(row: np.ndarray, chroma: np.ndarray, tonic: int) -> None:
     for degree in range(12):
         row[degree] = chroma[(degree + tonic) % 12]
 
 
-@njit(cache=True)
+@in_place
 def _place(row: np.ndarray, coming: ComingBeat) -> None:
     row[BEAT.minor] = coming.key >= 12
     for position in range(POSITIONS):
@@ -129,7 +130,7 @@ def _place(row: np.ndarray, coming: ComingBeat) -> None:
     row[BEAT.tracked] = coming.tracked
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBeat, sequels: np.ndarray) -> None:
     """In the order of `context_cues`. Each block is cut from the front of `row` once it is written."""
     row = inputs
@@ -137,7 +138,7 @@ def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBe
         _turn(row, harmony, coming.key)
         row = row[12:]
     for span, scores in enumerate(memory.likeness):
-        if len(sequels) and sequels[0, span, RECALL.match] > max(scores.max() - SEQUEL_ALLOWANCE, 0):
+        if len(sequels) and sequels[0, span, RECALL.match] > max(largest(scores) - SEQUEL_ALLOWANCE, 0):
             _turn(row[RECALL.followed :], sequels[0, span, RECALL.followed :], coming.key)
             row[RECALL.match] = sequels[0, span, RECALL.match]
         else:
@@ -148,7 +149,7 @@ def read(inputs: np.ndarray, memory: ContextMemory, count: int, coming: ComingBe
         row[BEAT.chord_age] = np.log2(_chord_age(memory.beats, count))
 
 
-@njit(cache=True)
+@subkernel
 def read_again(inputs: np.ndarray, key: int, memory: ContextMemory, coming: ComingBeat) -> np.ndarray:
     """A cued net's input, which was read in `key`, as it would have been for another key or place."""
     again, start = inputs.copy(), 0

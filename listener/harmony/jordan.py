@@ -9,12 +9,11 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 
 from listener.cues import CueAxes, CueTable
 from listener.harmony import context
 from listener.harmony.context import NO_SEQUELS, ComingBeat, Context, ContextMemory, context_cues
+from listener.kernels import kernel, put, subkernel
 from listener.network import check_layout
 
 Decay = Annotated[float, msgspec.Meta(ge=0, lt=1)]
@@ -69,7 +68,7 @@ class JordanNet:
         check_layout(self.weights, self.shape.layout)
 
 
-@register_jitable
+@subkernel
 def next_place(position: int, beats_per_bar: int) -> tuple[int, int]:
     return position % beats_per_bar + 1, beats_per_bar
 
@@ -85,7 +84,7 @@ class Ensemble(NamedTuple):
     output_bias: np.ndarray
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _step(inputs: np.ndarray, meter: np.ndarray, net: Ensemble) -> np.ndarray:
     """Each member's twelve pitch classes and metric units. The metric units go back into `meter`."""
     meter_decay, rectified, hidden_weights, hidden_bias, output_weights, output_bias = net
@@ -105,7 +104,8 @@ def _step(inputs: np.ndarray, meter: np.ndarray, net: Ensemble) -> np.ndarray:
             for unit in range(len(hidden)):
                 total += hidden[unit] * output_weights[member, output, unit]
             outputs[member, output] = 1 / (1 + np.exp(-max(total, -60)))
-        meter[member] = meter_decay * meter[member] + outputs[member, 12:]
+        for unit in range(meter.shape[1]):
+            meter[member, unit] = meter_decay * meter[member, unit] + outputs[member, 12 + unit]
     return outputs
 
 
@@ -126,19 +126,21 @@ class Forecast(NamedTuple):
     situation: Situation
 
 
-@njit(cache=True)
+@kernel
 def _forecast(inputs: np.ndarray, meter: np.ndarray, net: Ensemble, key: int) -> tuple[np.ndarray, np.ndarray, float]:
     outputs = _step(inputs, meter, net)
-    mean, harmony, disagreement = np.empty(outputs.shape[1]), np.empty(12), 0.0
-    for unit in range(len(mean)):
-        mean[unit] = outputs[:, unit].mean()
+    mean, harmony, disagreement = np.zeros(outputs.shape[1]), np.empty(12), 0.0
+    for member in outputs:
+        for unit in range(len(mean)):
+            mean[unit] += member[unit] / len(outputs)
     for degree in range(12):
         harmony[(key + degree) % 12] = mean[degree]
-        disagreement += outputs[:, degree].var()
+        for member in outputs:
+            disagreement += (member[degree] - mean[degree]) ** 2 / len(outputs)
     return harmony, mean[12:], disagreement
 
 
-@njit(cache=True)
+@kernel
 def _imagine(
     ahead: np.ndarray,
     beat: ComingBeat,
@@ -157,16 +159,17 @@ def _imagine(
         context.read(
             inputs, imagined, count + step, ComingBeat(beat.key, position, per_bar, beat.tracked), sequels[step - 1 :]
         )
-        ahead[step] = _forecast(inputs, meter, net, beat.key)[0]
+        put(ahead[step], _forecast(inputs, meter, net, beat.key)[0])
 
 
-@njit(cache=True)
+@kernel
 def _reread(
     inputs: np.ndarray, keys: np.ndarray, memory: ContextMemory, beat: ComingBeat, meter: np.ndarray, net: Ensemble
 ) -> np.ndarray:
     expected = np.empty((len(inputs), 12))
     for index, key in enumerate(keys):
-        expected[index] = _forecast(context.read_again(inputs[index], key, memory, beat), meter, net, beat.key)[0]
+        again = context.read_again(inputs[index], key, memory, beat)
+        put(expected[index], _forecast(again, meter, net, beat.key)[0])
         beat = ComingBeat(beat.key, next_place(beat.position, beat.beats_per_bar)[0], beat.beats_per_bar, beat.tracked)
     return expected
 

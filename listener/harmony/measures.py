@@ -3,14 +3,14 @@
 from typing import Literal
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import kernel
 from listener.network import highest
 
 STRONG, SPECIFIC = 0.5, 0.8
 
 
-@njit(cache=True)
+@kernel
 def describe(expected: np.ndarray) -> tuple[float, float]:
     """Strength and specificity.
 
@@ -33,7 +33,7 @@ def state(strength: float, specificity: float) -> Literal["specific", "ambiguous
     return "specific" if specificity >= SPECIFIC else "ambiguous"
 
 
-@njit(cache=True)
+@kernel
 def distances(expected: np.ndarray, heard: np.ndarray) -> tuple[float, float, float]:
     """The DRE; the cross-entropy in bits, taking each pitch class as a yes-or-no event; and the cosine distance."""
     likelihoods = np.maximum(heard * expected + (1 - heard) * (1 - expected), 1e-4)

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.harmony.context import RECALL, RECALL_WIDTH
+from listener.kernels import in_place, inlined, kernel
 
 REMEMBERED_BEATS, NEAREST_LAG = 1024, 2
 """Enough for a recapitulation to find its exposition."""
@@ -51,12 +51,12 @@ def no_past(recall_decays: Sequence[float]) -> Past:
     )
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _lowered(bits: int, shift: int) -> np.int32:
     return np.int32((bits >> shift | bits << 12 - shift) & 0xFFF)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@inlined
 def _alike(one: np.int32, other: np.int32) -> np.float32:
     """From the count of bits that differ, taken in a way that vectorises."""
     odd = np.int32(one ^ other)
@@ -65,7 +65,7 @@ def _alike(one: np.int32, other: np.int32) -> np.float32:
     return F(2) / F(np.int32(2 + (odd & 15) + (odd >> 4 & 15) + (odd >> 8)))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def remember(past: Past, count: int, views: np.ndarray, position: int) -> None:
     """Take in a beat that is over. `count` beats came before it."""
     lags = min(count + 1, REMEMBERED_BEATS)
@@ -88,13 +88,13 @@ def remember(past: Past, count: int, views: np.ndarray, position: int) -> None:
                 likeness[lag] = decay * likeness[lag] + share * alike[lag]
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _cost(past: Past, shift: int, lag: int, position: int) -> float:
     """`position` is that of the first beat that is not over."""
     return SHIFT_COST * (shift != 0) + OUT_OF_STEP_COST * (past.positions[lag - 1] != position)
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def seek(past: Past, count: int, position: int) -> None:
     """Choose the parallels to follow."""
     for span in range(len(past.decays)):
@@ -110,7 +110,7 @@ def seek(past: Past, count: int, position: int) -> None:
                     weakest = int(scores.argmin())
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def sequels(past: Past, position: int, harmony: int, beats: int) -> np.ndarray:
     """By beat and decay, the net's recall cues, as sounded.
 
@@ -137,7 +137,7 @@ def sequels(past: Past, position: int, harmony: int, beats: int) -> np.ndarray:
     return cues
 
 
-@njit(cache=True)
+@kernel
 def likeness_by_position(past: Past, positions: int) -> np.ndarray:
     """Over the longest span: the best of the parallels that would put the beat that is not over at each position."""
     best = np.zeros(positions + 1)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.harmony.triads import TRIAD_OF, TRIADS
+from listener.kernels import in_place, kernel
 from listener.network import CuedLstmShape, Network, Recurrent, softmax
 from listener.theory import CHORD_TONES, CHORDS, QUALITIES, seen_from
 
@@ -79,7 +79,7 @@ def memory() -> ChordMemory:
     return ChordMemory(np.zeros(WIDTH), changes, matches, np.zeros(1, int))
 
 
-@njit(cache=True)
+@in_place
 def _sum_up(row: np.ndarray, sums: np.ndarray, chord: int, bass: int) -> None:
     root = chord % 12
     for degree in range(12):
@@ -97,7 +97,7 @@ def _sum_up(row: np.ndarray, sums: np.ndarray, chord: int, bass: int) -> None:
             sums[triad + pitch] = 1.0 if kind + pitch == TRIAD_OF[chord] else 0.95 * sums[triad + pitch]
 
 
-@njit(cache=True)
+@in_place
 def _match(heard: ChordMemory, now: int) -> None:
     """Triads are compared, so a change of colour breaks no match. A sequence is a match in another key."""
     changes, matches = heard.changes, heard.matches
@@ -110,7 +110,7 @@ def _match(heard: ChordMemory, now: int) -> None:
         matches[SEQUENCE, lag] = (matches[SEQUENCE, lag] * same_move + 1) * (same_kind and shift != 0)
 
 
-@njit(cache=True)
+@in_place
 def _recall(row: np.ndarray, changes: np.ndarray, matches: np.ndarray, now: int, shortest: int) -> None:
     """Each sequel is seen from the root before it. Longer and later matches count for more."""
     total, longest = 1e-9, 0
@@ -130,7 +130,7 @@ def _recall(row: np.ndarray, changes: np.ndarray, matches: np.ndarray, now: int,
     row[SEQUEL.match], row[SEQUEL.long_match] = min(longest, 3) / 3, longest / LONGEST_MATCH
 
 
-@njit(cache=True)
+@kernel
 def cues(chords: np.ndarray, basses: np.ndarray, heard: ChordMemory) -> np.ndarray:
     """A row for each chord. The memory takes them in."""
     rows = np.zeros((len(chords), WIDTH), np.float32)
@@ -150,7 +150,7 @@ def cues(chords: np.ndarray, basses: np.ndarray, heard: ChordMemory) -> np.ndarr
 SEEN_FROM = [seen_from(np.arange(CHORDS), origin) for origin in range(12)]
 
 
-@njit(cache=True)
+@kernel
 def _bass_chances(said: np.ndarray, chord: int, root: int) -> np.ndarray:
     logits = np.zeros(12, np.float32)
     for units in BASS_UNITS[chord]:

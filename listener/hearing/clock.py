@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from listener.events import Beat, Clock
 from listener.hearing.midi_clock import LONGEST_TICK_S, MidiClock
+from listener.kernels import kernel
 
 LONGEST_BEAT_S = 6.0
 MISSED_BEATS = 2.5
@@ -17,7 +17,7 @@ GRID = np.array([0, 12, 6, 18, 8, 16, 3, 9, 15, 21, 4, 20]) / 24
 GRID_SHARES = np.array([0.34, 0.2, 0.09, 0.09, 0.05, 0.05, 0.02, 0.02, 0.02, 0.02, 0.01, 0.01])
 
 
-@njit(cache=True)
+@kernel
 def _grid_evidence(phase: float, period: float) -> float:
     """The log odds that an onset at this phase was quantised, or played by hand, to the grid rather than to nothing."""
     misses = ((phase - GRID + 0.5) % 1 - 0.5) * period

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.hearing.judge import Judge
 from listener.hearing.keyboard import Press
 from listener.hearing.line_cues import NO_LOGIT
 from listener.hearing.percepts import Belief
+from listener.kernels import kernel
 from listener.network import F, Size, check_layout, dense
 
 VOICES = ("melody", "bass")
@@ -58,7 +58,7 @@ class ConfidenceNet:
         check_layout(self.weights, self.shape.layout)
 
 
-@njit(cache=True)
+@kernel
 def _chances(cues: tuple, entry: np.ndarray, exit: np.ndarray) -> tuple[float, float]:
     belongs, follows = dense(dense(np.array(cues, F).reshape(1, -1), entry, True), exit, False)[0]
     confidence = 1 / (1 + np.exp(-np.float64(belongs)))

@@ -1,13 +1,13 @@
 """Cues to whether a note is melody, from what it turned out to be when the passage came before."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing import echoes as heard
 from listener.hearing.echoes import KEPT, LAG, LENGTH, SERIAL, SUPPORT, WAS_TOP, Echoes, agreement
 from listener.hearing.history import PITCH, VELOCITY, Strike
 from listener.hearing.note_memory import LAST_LENGTH, NoteMemory
+from listener.kernels import in_place, subkernel
 
 ECHO_CUES = CueTable(
     # The best echo: how well the passage agrees with it, as a whole and in its top notes.
@@ -26,7 +26,7 @@ AT, WIDTH = ECHO_CUES.at, len(ECHO_CUES)
 SHARPNESS, NO_ECHO = 7.0, 0.45
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _describe(row: np.ndarray, found: np.ndarray, velocity: float, echoes: Echoes) -> None:
     best, total = 0.0, np.exp(SHARPNESS * NO_ECHO)
     length = louder = on_top = 0.0
@@ -52,17 +52,17 @@ def _describe(row: np.ndarray, found: np.ndarray, velocity: float, echoes: Echoe
     row[AT.echoes_on_top] = on_top / total
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def echo_cues(rows: np.ndarray, strike: Strike, memory: NoteMemory, echoes: Echoes) -> np.ndarray:
     """Fills in a row for each pitched note, and gives each one's echoes. The whole onset votes before any is judged."""
     notes = strike.pitched
-    found = np.empty((len(notes), KEPT, heard.TIME + 1))
+    found = np.zeros((len(notes), KEPT, heard.TIME + 1))
     heard.advance(echoes.texture, strike.time)
     heard.advance(echoes.outline, strike.time)
     for index, note in enumerate(notes):
         pitch, velocity = int(note[PITCH]), int(note[VELOCITY])
         lengths = memory.strikes[pitch, :, LAST_LENGTH]
-        found[index] = heard.sound(echoes, pitch, velocity, strike.time, index == 0, lengths)
+        heard.sound(found[index], echoes, pitch, velocity, strike.time, index == 0, lengths)
     for index, note in enumerate(notes):
         _describe(rows[index], found[index], note[VELOCITY], echoes)
     return found

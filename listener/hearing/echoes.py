@@ -6,7 +6,8 @@ A lag that the last few seconds agree on points to the earlier hearing of this v
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from listener.kernels import in_place, inlined
 
 KEPT = 48
 """Earlier notes of each pitch."""
@@ -35,7 +36,7 @@ class Lags(NamedTuple):
         return cls(np.zeros(LAG_STEPS + 2 * SLACK_STEPS), np.array([-np.inf, 0.0, 1.0]))
 
 
-@njit(cache=True)
+@in_place
 def advance(lags: Lags, time: float) -> None:
     totals = lags.totals
     if time - totals[EPOCH] > LONGEST_EPOCH_S:
@@ -46,19 +47,19 @@ def advance(lags: Lags, time: float) -> None:
     totals[WEIGHT] = np.exp((time - totals[EPOCH]) / AGREEMENT_S)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@in_place
 def vote(lags: Lags, lag: float, weight: float) -> None:
     place = lag / LAG_STEP_S
     for step in range(int(place) - SLACK_STEPS + 1, int(place) + SLACK_STEPS + 1):
         lags.votes[step] += weight * lags.totals[WEIGHT] * (1 - ((step - place) / SLACK_STEPS) ** 2)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def count_voter(lags: Lags, weight: float) -> None:
     lags.totals[CAST] += weight * lags.totals[WEIGHT]
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@in_place
 def agreement(lags: Lags, lag: float) -> float:
     """The share of recent voters that had an echo at this lag. A few voters cannot make it high."""
     return lags.votes[int(lag / LAG_STEP_S + 0.5)] / (lags.totals[CAST] + 1.5 * lags.totals[WEIGHT])
@@ -79,10 +80,12 @@ class Echoes(NamedTuple):
         return cls(np.zeros((128, KEPT, TIME + 1)), np.zeros(128, np.int64), Lags.blank(), Lags.blank())
 
 
-@njit(cache=True, fastmath=True)
-def sound(echoes: Echoes, pitch: int, velocity: int, time: float, top: bool, lengths: np.ndarray) -> np.ndarray:
-    """The echoes of a new note, which votes and is remembered. `lengths` has the last length of its pitch, by velocity."""
-    ring, struck, found = echoes.notes[pitch], echoes.struck[pitch], np.zeros((KEPT, TIME + 1))
+@in_place
+def sound(
+    found: np.ndarray, echoes: Echoes, pitch: int, velocity: int, time: float, top: bool, lengths: np.ndarray
+) -> None:
+    """Fills in a new note's echoes. It votes and is remembered. `lengths` has the last length of its pitch, by velocity."""
+    ring, struck = echoes.notes[pitch], echoes.struck[pitch]
     if struck:
         last = ring[(struck - 1) % KEPT]
         last[LENGTH] = lengths[int(last[VELOCITY])]
@@ -100,4 +103,3 @@ def sound(echoes: Echoes, pitch: int, velocity: int, time: float, top: bool, len
     new = ring[struck % KEPT]
     echoes.struck[pitch] += 1
     new[SERIAL], new[VELOCITY], new[WAS_TOP], new[TIME] = echoes.struck.sum(), velocity, top, time
-    return found

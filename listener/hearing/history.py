@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing.keyboard import SOUNDING
+from listener.kernels import in_place, largest
 
 PITCH, VELOCITY, LATENESS = range(3)
 """The columns of an onset's notes."""
@@ -53,16 +53,16 @@ def blank() -> np.ndarray:
     return history
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _move_towards(history: History, notes: np.ndarray, rate: float) -> None:
     history.usual_velocity += rate * (notes[:, VELOCITY].mean() - history.usual_velocity)
-    history.usual_loudest += rate * (notes[:, VELOCITY].max() - history.usual_loudest)
+    history.usual_loudest += rate * (largest(notes[:, VELOCITY]) - history.usual_loudest)
     history.usual_top += rate * (notes[0, PITCH] - history.usual_top)
     history.usual_bottom += rate * (notes[-1, PITCH] - history.usual_bottom)
     history.usual_size += rate * (len(notes) - history.usual_size)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def arrive(history: History, strike: Strike) -> None:
     """Move on to this onset's time. A piece's first onset is measured against itself."""
     if history.onsets:
@@ -76,7 +76,7 @@ def arrive(history: History, strike: Strike) -> None:
         history.recent[pitch] *= fade
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def take_in(history: History, strike: Strike) -> None:
     """Once its cues have been found."""
     for note in strike.pitched:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener.cues import BIAS, CueAxes
 from listener.hearing import line_cues, part_cues
@@ -14,6 +13,7 @@ from listener.hearing.line_cues import HEARD, LINE_CUES, LOGIT, REMEMBERED, Line
 from listener.hearing.onset_cues import Cues
 from listener.hearing.part_cues import PART_CUES, RIVALRY_CUES
 from listener.hearing.parts import Parts
+from listener.kernels import kernel
 from listener.network import Size, check_layout, dense
 
 JUDGE_CUES = LINE_CUES + RIVALRY_CUES
@@ -68,7 +68,7 @@ class _State(NamedTuple):
     weights: tuple
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _judge(
     state: _State,
     parts: np.ndarray,
@@ -90,7 +90,7 @@ def _judge(
     return logits, rows, shown
 
 
-@njit(cache=True)
+@kernel
 def _review(notes: np.ndarray, corrections: np.ndarray, serial: int, until: int) -> tuple[float, float]:
     passed_over = line_cues.NO_LOGIT
     for later in range(max(serial + 1, until - line_cues.READINGS), until + 1):

@@ -7,13 +7,13 @@ every reading of the line stays alive by its weight and one wrong pick does not 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing import echoes
 from listener.hearing.echoes import LAG, SERIAL, SUPPORT, Lags
 from listener.hearing.history import PITCH, VELOCITY
 from listener.hearing.picker import HINDSIGHT
+from listener.kernels import in_place, inlined
 
 LINE_CUES = CueTable(
     logit=1,
@@ -71,12 +71,12 @@ class Line(NamedTuple):
         return cls(np.zeros((REMEMBERED, TIME + 1)), np.zeros(DOUBT + 1), Lags.blank(), *counts)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def chance(logit: float) -> float:
     return 1 / (1 + np.exp(-logit))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _settle(line: Line, note: np.ndarray) -> None:
     """The picker will not judge this note again."""
     pitch, velocity, melody = int(note[NOTE_PITCH]), int(note[NOTE_VELOCITY]), chance(note[LOGIT])
@@ -89,7 +89,7 @@ def _settle(line: Line, note: np.ndarray) -> None:
         line.totals[LAST_SETTLED] = pitch
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _take_in(line: Line, note: np.ndarray, time: float, logits: np.ndarray) -> None:
     line.totals[HEARD] += 1
     serial = int(line.totals[HEARD])
@@ -101,7 +101,7 @@ def _take_in(line: Line, note: np.ndarray, time: float, logits: np.ndarray) -> N
         _settle(line, line.notes[(serial - HINDSIGHT) % REMEMBERED])
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _from_echoes(row: np.ndarray, found: np.ndarray, line: Line) -> None:
     best, total, logits = 0.0, np.exp(SHARPNESS * NO_ECHO), 0.0
     for echo in found:
@@ -118,7 +118,7 @@ def _from_echoes(row: np.ndarray, found: np.ndarray, line: Line) -> None:
     row[AT.echoes_logit], row[AT.echoes_weight] = logits / total / 2, 1 - np.exp(SHARPNESS * NO_ECHO) / total
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _after_each_reading(row: np.ndarray, own: np.ndarray, line: Line, before: int) -> None:
     unclaimed = 1.0
     for serial in range(before, max(before - READINGS, 0), -1):
@@ -137,12 +137,12 @@ def _after_each_reading(row: np.ndarray, own: np.ndarray, line: Line, before: in
         row[AT.step_share] += weight * 3 * (count + 0.1) / (steps[-1] + 1)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def _leaning(counts: np.ndarray) -> float:
     return (2 * counts[MELODY] - counts[ALL]) / (counts[ALL] + 1)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _vote(line: Line, found: np.ndarray, weight: float) -> None:
     echoes.count_voter(line.lags, weight)
     for echo in found:
@@ -150,7 +150,7 @@ def _vote(line: Line, found: np.ndarray, weight: float) -> None:
             echoes.vote(line.lags, echo[LAG], weight * chance(line.notes[int(echo[SERIAL]) % REMEMBERED, LOGIT]))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def line_cues(
     rows: np.ndarray, line: Line, notes: np.ndarray, time: float, logits: np.ndarray, found: np.ndarray
 ) -> None:

@@ -1,7 +1,6 @@
 """Cues to whether a note is melody, from its onset and from the notes before it."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing import note_memory as past
@@ -9,6 +8,7 @@ from listener.hearing.echo_cues import ECHO_CUES, echo_cues
 from listener.hearing.echoes import Echoes
 from listener.hearing.history import LATENESS, PITCH, VELOCITY, History, Strike
 from listener.hearing.note_memory import PASSAGE, RECENT, NoteMemory
+from listener.kernels import in_place, largest, subkernel
 from listener.network import bumps
 
 NOTE_CUES = (
@@ -75,10 +75,10 @@ NEIGHBOURS, FIRST_ECHO_CUE = 24, NOTE_WIDTH - len(ECHO_CUES)
 ELAPSED_UNITS, REGISTER_UNITS = NOTE_CUES.widths["elapsed"], NOTE_CUES.widths["register"]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _within_onset(row: np.ndarray, notes: np.ndarray, index: int) -> None:
     pitch, velocity, last = notes[index, PITCH], notes[index, VELOCITY], len(notes) - 1
-    row[NOTE.velocity_from_loudest] = (velocity - notes[:, VELOCITY].max()) / 15
+    row[NOTE.velocity_from_loudest] = (velocity - largest(notes[:, VELOCITY])) / 15
     row[NOTE.velocity_from_mean] = (velocity - notes[:, VELOCITY].mean()) / 15
     row[NOTE.lateness] = notes[index, LATENESS] * 30
     row[NOTE.is_top] = index == 0
@@ -92,7 +92,7 @@ def _within_onset(row: np.ndarray, notes: np.ndarray, index: int) -> None:
         row[NOTE.velocity_match_below] = max(row[NOTE.velocity_match_below], match)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _against_usual(row: np.ndarray, pitch: int, velocity: int, history: History) -> None:
     row[NOTE.pitch] = (pitch - 66) / 12
     row[NOTE.pitch_from_usual_top] = (pitch - history.usual_top) / 10
@@ -102,14 +102,14 @@ def _against_usual(row: np.ndarray, pitch: int, velocity: int, history: History)
     row[NOTE.velocity_from_usual_loudest] = (velocity - history.usual_loudest) / 15
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _wait(row: np.ndarray, history: History) -> None:
     row[NOTE.log_wait] = np.log2(history.wait / 0.25) / 2
     row[NOTE.wait_from_usual] = np.log2(history.wait) - history.usual_log_wait
     row[NOTE.wait] = min(history.wait, 2.0)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _in_the_piece(row: np.ndarray, elapsed: float, known: np.ndarray) -> None:
     """`known` is what is known of this pitch at this velocity."""
     bumps(row, NOTE.elapsed, ELAPSED_UNITS, np.log2(1 + elapsed / 5))
@@ -122,7 +122,7 @@ def _in_the_piece(row: np.ndarray, elapsed: float, known: np.ndarray) -> None:
         row[NOTE.since_first_struck] = min(elapsed - known[past.FIRST_AT], 60) / 40
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@in_place
 def _alike(row: np.ndarray, start: int, tallies: np.ndarray, low: int, high: int, other: float) -> None:
     """How many earlier notes lay in this range; how far `other` is from theirs; how long they were; how often on top."""
     count = total = length = tops = 0.0
@@ -137,7 +137,7 @@ def _alike(row: np.ndarray, start: int, tallies: np.ndarray, low: int, high: int
         row[start + place] = cue
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _like_earlier_notes(row: np.ndarray, pitch: int, velocity: int, memory: NoteMemory) -> None:
     for span, same, near, higher in (
         (RECENT, NOTE.recent_same_pitch, NOTE.recent_near_pitch, NOTE.recent_higher),
@@ -157,7 +157,7 @@ def _like_earlier_notes(row: np.ndarray, pitch: int, velocity: int, memory: Note
     _alike(row, NOTE.passage_louder, memory.by_velocity[PASSAGE], velocity + 4, 127, pitch)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _pair_cues(pairs: np.ndarray, pitch: float, velocity: float, time: float, latest: np.ndarray) -> None:
     for index in range(NEIGHBOURS):
         note, row = latest[past.LATEST - NEIGHBOURS + index], pairs[index]
@@ -180,7 +180,7 @@ def _pair_cues(pairs: np.ndarray, pitch: float, velocity: float, time: float, la
         row[PAIR.just_ended] = 0 if down else 1 / (1 + 8 * abs(time - note[past.END]))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def note_cues(strike: Strike, history: History, memory: NoteMemory, echoes: Echoes) -> tuple:
     """Each pitched note's own cues, its pair cues and its echoes. The memory takes in each note in turn."""
     notes, elapsed = strike.pitched, strike.time - history.began

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing.history import PITCH as STRUCK_PITCH
 from listener.hearing.history import Strike
 from listener.hearing.keyboard import DOWN, LIFTED_AT
+from listener.kernels import in_place
 
 LATEST, STILL_DOWN = 64, -1.0
 PITCH, VELOCITY, START, END, WAS_TOP = range(5)
@@ -35,7 +35,7 @@ class NoteMemory(NamedTuple):
         return cls(latest, by_pitch, by_velocity, np.zeros((128, 128, LAST_LENGTH + 1), np.float32))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _fade(tallies: np.ndarray, wait: float) -> None:
     for span, seconds in enumerate(SPANS_S):
         fading, fade = tallies[span].reshape(-1), np.float32(np.exp(-wait / seconds))
@@ -43,7 +43,7 @@ def _fade(tallies: np.ndarray, wait: float) -> None:
             fading[index] = fading[index] * fade if abs(fading[index]) > 1e-6 else 0
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _tally(memory: NoteMemory, note: np.ndarray) -> None:
     pitch, velocity = int(note[PITCH]), int(note[VELOCITY])
     seconds = min(max(note[END] - note[START], 0.03), 4.0)
@@ -57,7 +57,7 @@ def _tally(memory: NoteMemory, note: np.ndarray) -> None:
             tally[TOPS] += note[WAS_TOP]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def finish_notes(memory: NoteMemory, strike: Strike, wait: float) -> None:
     """Tally the notes that have ended since the last onset."""
     _fade(memory.by_pitch, wait)
@@ -71,7 +71,7 @@ def finish_notes(memory: NoteMemory, strike: Strike, wait: float) -> None:
             _tally(memory, latest[index])
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def start_note(memory: NoteMemory, pitch: int, velocity: int, time: float, elapsed: float, top: bool) -> None:
     """`elapsed` counts from the piece's first note."""
     known = memory.strikes[pitch, velocity]
@@ -81,4 +81,5 @@ def start_note(memory: NoteMemory, pitch: int, velocity: int, time: float, elaps
     rolled, columns = memory.latest.reshape(-1), WAS_TOP + 1
     for place in range(len(rolled) - columns):
         rolled[place] = rolled[place + columns]
-    memory.latest[-1] = float(pitch), float(velocity), time, STILL_DOWN, 1.0 * top
+    new = memory.latest[-1]
+    new[PITCH], new[VELOCITY], new[START], new[END], new[WAS_TOP] = pitch, velocity, time, STILL_DOWN, top

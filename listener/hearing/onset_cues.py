@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing import history, rhythm_cues, tonal_cues
 from listener.hearing.echoes import Echoes
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.note_cues import note_cues
 from listener.hearing.note_memory import NoteMemory
+from listener.kernels import kernel
 
 
 class Cues(NamedTuple):
@@ -35,7 +35,7 @@ class OnsetMemory(NamedTuple):
     echoes: Echoes
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _observe(notes: np.ndarray, pitched: int, time: float, memory: OnsetMemory) -> tuple:
     strike, usual = history.Strike(time, notes, notes[:pitched], memory.keys), memory.history[0]
     history.arrive(usual, strike)

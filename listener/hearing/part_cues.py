@@ -1,10 +1,10 @@
 """How each channel or part of a band has behaved, and so how like a melody it is. Height is only one cue of many."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing.history import PITCH, VELOCITY
+from listener.kernels import in_place, largest, subkernel
 from listener.network import dense
 
 MAX_PARTS = 64
@@ -33,7 +33,7 @@ PART = np.dtype(
 )
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _observe(part: np.record, note: np.ndarray, size: int, picked: float, time: float) -> None:
     """`note` is the top of the `size` notes that the part has in this onset."""
     first, seen = not part.onsets, np.zeros(HABIT_COUNT)
@@ -54,7 +54,7 @@ def _observe(part: np.record, note: np.ndarray, size: int, picked: float, time: 
     part.last_time, part.last_log_wait = time, log_wait
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _describe(row: np.ndarray, part: np.record, parts: np.ndarray) -> None:
     lowest, highest, loudest = part.pitch, part.pitch, 0.0
     for other in parts:
@@ -62,7 +62,7 @@ def _describe(row: np.ndarray, part: np.record, parts: np.ndarray) -> None:
     for habit in range(HABIT_COUNT):
         row[habit] = 2 * part.habits[habit]
     row[AT.ostinato], row[AT.pitch], row[AT.newness] = (
-        2 * part.cycles.max(),
+        2 * largest(part.cycles),
         (part.pitch - 66) / 12,
         4 / (3 + part.onsets),
     )
@@ -73,7 +73,7 @@ def _describe(row: np.ndarray, part: np.record, parts: np.ndarray) -> None:
     row[AT.louder] = np.tanh((part.velocity - loudest) / 20)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _among_rivals(row: np.ndarray, slot: int, parts: np.ndarray, time: float) -> None:
     playing = best = NO_RIVAL
     for index, other in enumerate(parts):
@@ -89,7 +89,7 @@ def _among_rivals(row: np.ndarray, slot: int, parts: np.ndarray, time: float) ->
     row[RIVALRY.playing_rival], row[RIVALRY.any_rival] = playing / 2, best / 2
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def rivalry_cues(
     rows: np.ndarray,
     parts: np.ndarray,

@@ -6,9 +6,9 @@ The rhythm network is led by each onset's accent, and lets the phase slip. These
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing.networks import LENGTHS, OFF_BEAT, PHASES, PLACES
+from listener.kernels import subkernel
 
 REACH = 3
 """An onset may stray by so many steps of phase."""
@@ -39,7 +39,7 @@ class Cycle(NamedTuple):
         return cls(0.45 * 2 ** (np.arange(30) / 8), np.zeros((30, BAR_STEPS), np.float32), 0.1, 1e-4)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _moved_on(cycle: Cycle, wait: float) -> np.ndarray:
     steps, moved = cycle.belief.shape[1], np.zeros_like(cycle.belief)
     twice, weights = np.empty(2 * steps, np.float32), np.empty(2 * REACH + 1, np.float32)
@@ -58,7 +58,7 @@ def _moved_on(cycle: Cycle, wait: float) -> np.ndarray:
     return moved
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _follow(cycle: Cycle, wait: float, length_fits: np.ndarray, phase_fits: np.ndarray) -> float:
     """Take in an onset. Returns the chance that the cycle starts on it."""
     moved, belief, (count, steps) = _moved_on(cycle, wait), cycle.belief, cycle.belief.shape
@@ -81,7 +81,7 @@ def _follow(cycle: Cycle, wait: float, length_fits: np.ndarray, phase_fits: np.n
     return starting / total
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def follow_beats(cycle: Cycle, wait: float, periods: np.ndarray, phases: np.ndarray) -> float:
     """The chance of a beat, given the network's chances for each of LENGTHS and PHASES."""
     fits = np.empty(BEAT_STEPS, np.float32)
@@ -90,7 +90,7 @@ def follow_beats(cycle: Cycle, wait: float, periods: np.ndarray, phases: np.ndar
     return _follow(cycle, wait, periods[FIRST_BEAT:] + 1e-9, fits)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def follow_bars(cycle: Cycle, wait: float, period: float, places: np.ndarray) -> float:
     """The chance of a downbeat, given the beat's length and the network's chance for each of PLACES, or none."""
     fits, lengths = np.full(BAR_STEPS, places[OFF_BEAT] / 8 + 0.004, np.float32), np.full(len(cycle.lengths), 0.02)

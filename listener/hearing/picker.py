@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener import network
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.hearing.note_cues import NEIGHBOURS, NOTE_CUES, PAIR_CUES
+from listener.kernels import in_place, kernel, put
 from listener.network import Lstm, LstmShape, dense
 
 HINDSIGHT = 12
@@ -69,7 +69,7 @@ class PickerState(NamedTuple):
     second: Lstm
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@in_place
 def _compare(compared: np.ndarray, said: np.ndarray, tags: np.ndarray, matches: np.ndarray) -> None:
     """The mean and the best match with the earlier notes. This note's tag then joins theirs."""
     size = tags.shape[1]
@@ -82,7 +82,7 @@ def _compare(compared: np.ndarray, said: np.ndarray, tags: np.ndarray, matches: 
             tags[earlier, unit] = tags[earlier + 1, unit] if earlier < NEIGHBOURS - 1 else said[unit]
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _pick(cues: np.ndarray, pairs: np.ndarray, picker: PickerState) -> np.ndarray:
     logits = np.empty((len(cues), 1 + HINDSIGHT), np.float32)
     for note in range(len(cues)):
@@ -90,7 +90,7 @@ def _pick(cues: np.ndarray, pairs: np.ndarray, picker: PickerState) -> np.ndarra
         matches = np.zeros_like(said)
         _compare(dense(pairs[note], picker.pair_weights, False), said, picker.tags, matches)
         inputs = np.concatenate((cues[note], said, matches))
-        logits[note] = network.step(inputs.reshape(1, -1), picker.second)[0]
+        put(logits[note], network.step(inputs.reshape(1, -1), picker.second)[0])
     return logits
 
 

@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing import phase
 from listener.hearing.history import LONGEST_WAIT_S
 from listener.hearing.networks import DOWNBEATS, LENGTHS, OFF_BEAT, PERIOD, PHASE, PLACE, SEQUEL
+from listener.kernels import in_place, kernel, subkernel
 from listener.network import Lstm, Network, softmax, step
 
 ON_BEAT, PHASE_SHARE = -0.9, 0.4
@@ -44,19 +44,19 @@ class Reading(NamedTuple):
     """The chance of that beat, if no onset has come by the time it must be sent."""
 
 
-@njit(cache=True)
+@subkernel
 def _likeliest(chances: np.ndarray) -> tuple[float, float]:
     """The centre of the highest peak over LENGTHS, and the chance in that peak."""
     peak = slice(max(chances.argmax() - 2, 0), chances.argmax() + 3)
     return np.exp((chances[peak] * LOG_LENGTHS[peak]).sum() / chances[peak].sum()), chances[peak].sum()
 
 
-@njit(cache=True)
+@in_place
 def _log_odds(chance: float) -> float:
     return np.log((chance + 1e-3) / (1 - chance + 1e-3))
 
 
-@njit(cache=True)
+@kernel
 def _read(cues: np.ndarray, lstm: Lstm, beat: phase.Cycle, bar: phase.Cycle, waited: float) -> tuple:
     logits = step(cues, lstm)[0]
     onsets, beats = (softmax(logits[SEQUEL]) + 1e-12).reshape(2, -1)
@@ -70,7 +70,7 @@ def _read(cues: np.ndarray, lstm: Lstm, beat: phase.Cycle, bar: phase.Cycle, wai
     return places, _log_odds(1 - places[OFF_BEAT]), in_phase, in_bar, period, wait, unstruck
 
 
-@njit(cache=True)
+@kernel
 def _with_downbeat(places: np.ndarray, in_bar: float, share: float, even: float) -> np.ndarray:
     """The network's places for a beat, with the downbeats' share of them as the phase model corrects it."""
     downbeats = places[DOWNBEATS].sum()

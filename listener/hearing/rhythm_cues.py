@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing.history import PITCH, VELOCITY, History, Strike
 from listener.hearing.keyboard import DOWN, LIFTED_AT, SOUNDING
 from listener.hearing.tonal_cues import HALF_SECOND, RECENT_BASS, TWO_SECONDS
+from listener.kernels import in_place, largest, subkernel
 from listener.network import bumps
 
 PERIODS = 0.15 * 2 ** (np.arange(28) / 6)
@@ -73,7 +73,7 @@ class PulseMemory(NamedTuple):
         return cls(np.zeros((2, len(PERIODS)), complex), np.zeros((LATEST, BOTTOM_STEP + 1)), np.zeros(len(GROUPS)))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _timing_and_force(row: np.ndarray, notes: np.ndarray, history: History) -> None:
     wait = history.wait
     row[AT.log_wait] = np.log2(wait / 0.25) / 2
@@ -83,11 +83,11 @@ def _timing_and_force(row: np.ndarray, notes: np.ndarray, history: History) -> N
     row[AT.onset_size] = min(len(notes), 8) / 3
     row[AT.size_from_usual] = (len(notes) - history.usual_size) / 2
     row[AT.first_onset] = history.onsets == 0
-    row[AT.loudest_from_usual] = (notes[:, VELOCITY].max() - history.usual_loudest) / 15
+    row[AT.loudest_from_usual] = (largest(notes[:, VELOCITY]) - history.usual_loudest) / 15
     row[AT.bottom_velocity_from_usual] = (notes[-1, VELOCITY] - history.usual_velocity) / 15
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _outer_notes(row: np.ndarray, top: float, bottom: float, history: History) -> None:
     row[AT.top] = (top - 72) / 12
     row[AT.bottom] = (bottom - 54) / 12
@@ -100,7 +100,7 @@ def _outer_notes(row: np.ndarray, top: float, bottom: float, history: History) -
     row[AT.recent_below] = 0.4 * history.recent[: int(bottom)].sum()
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _held_and_released(row: np.ndarray, strike: Strike, history: History) -> None:
     keys, struck, wait = strike.keys, strike.notes[:, PITCH], history.wait
     previous = strike.time - wait
@@ -116,13 +116,13 @@ def _held_and_released(row: np.ndarray, strike: Strike, history: History) -> Non
             row[AT.latest_release] = max(row[AT.latest_release], min((lifted_at - previous) / wait, 1.0))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _novelty(classes: np.ndarray, remembered: np.ndarray) -> float:
     lengths = np.sqrt((classes**2).sum() * (remembered**2).sum())
     return 1 - (classes * remembered).sum() / (lengths + 0.05)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _harmony(row: np.ndarray, strike: Strike, chroma: np.ndarray) -> None:
     classes = np.zeros(12)
     for note in strike.pitched:
@@ -132,7 +132,7 @@ def _harmony(row: np.ndarray, strike: Strike, chroma: np.ndarray) -> None:
     row[AT.bottom_was_bass] = chroma[RECENT_BASS, int(strike.notes[-1, PITCH]) % 12]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _drums(row: np.ndarray, strike: Strike) -> None:
     row[AT.pitched] = len(strike.pitched) > 0
     for note in strike.notes[len(strike.pitched) :]:
@@ -140,13 +140,13 @@ def _drums(row: np.ndarray, strike: Strike) -> None:
         row[AT.drums + kind] = max(row[AT.drums + kind], note[VELOCITY] / 64)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _accent(row: np.ndarray, size: int) -> float:
     depth, force = max(0.0, -row[AT.bottom_from_usual]), min(max(row[AT.loudest_from_usual], -2), 2)
     return (0.3 + min(size, 5) / 3 + depth) * np.exp(0.3 * force)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _groups(row: np.ndarray, accent: float, time: float, onsets: int, memory: PulseMemory) -> None:
     """Counting onsets finds a figure's period however freely it is played."""
     own = np.array([time, accent, row[AT.log_wait], row[AT.top_step], row[AT.bottom_step]])
@@ -164,7 +164,7 @@ def _groups(row: np.ndarray, accent: float, time: float, onsets: int, memory: Pu
         memory.latest[onsets % LATEST, column] = own[column]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _resonate(row: np.ndarray, accent: float, wait: float, sums: np.ndarray) -> None:
     """Each resonator's angle says where this onset falls in its period. It then takes in this onset's accent."""
     for index, period in enumerate(PERIODS):
@@ -178,7 +178,7 @@ def _resonate(row: np.ndarray, accent: float, wait: float, sums: np.ndarray) -> 
         sums[WEIGHT, index] += accent
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def rhythm_cues(strike: Strike, history: History, chroma: np.ndarray, memory: PulseMemory) -> np.ndarray:
     """One row. `chroma` is the tonal cues' memory before this onset."""
     cues, notes = np.zeros((1, WIDTH), np.float32), strike.notes

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from listener.hearing.keyboard import Keyboard
 from listener.hearing.percepts import LastingSilence, Silence
+from listener.kernels import kernel
 from listener.timing import Timing, wait_of
 
 UNLIKELY = 0.06
@@ -15,7 +15,7 @@ SHORTEST_SILENCE_S, LASTING_SILENCE_S = 0.25, 1.0
 HELD_PATIENCE, SHORTEST_HELD_S = 3.0, 2.0
 
 
-@njit(cache=True)
+@kernel
 def _overdue(waits: np.ndarray) -> tuple[int, float]:
     """The first bin after which an onset is unlikely, and how likely it still is."""
     left = 1.0

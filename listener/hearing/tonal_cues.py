@@ -1,11 +1,11 @@
 """Cues to key and chord: chromas of what sounds and what has sounded, then a few numbers about the onset."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing.history import PITCH, History, Strike
 from listener.hearing.keyboard import DOWN, SOUNDING
+from listener.kernels import in_place, largest, put, scale, subkernel
 
 TONAL_CUES = CueTable(
     onset=12,
@@ -63,16 +63,17 @@ def memory() -> np.ndarray:
     return np.zeros((CHROMAS, 12))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _pass_time(chroma: np.ndarray, wait: float) -> None:
-    chroma[DURATIONS] += min(wait, 1.0) * chroma[RINGING]
+    for pitch_class in range(12):
+        chroma[DURATIONS, pitch_class] += min(wait, 1.0) * chroma[RINGING, pitch_class]
     for row in PRESENT:
         chroma[row] = 0
     for row, seconds in FADING:
-        chroma[row] *= np.exp(-min(wait, 3.0) / seconds)
+        scale(chroma[row], np.exp(-min(wait, 3.0) / seconds))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _take_in(chroma: np.ndarray, notes: np.ndarray, keys: np.ndarray) -> None:
     lowest = int(notes[-1, PITCH])
     for pitch in range(128):
@@ -92,7 +93,7 @@ def _take_in(chroma: np.ndarray, notes: np.ndarray, keys: np.ndarray) -> None:
         chroma[PASSAGE_BASS, pitch_class] += depth * (pitch == lowest)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _place_in_texture(chroma: np.ndarray, strike: Strike, history: History) -> int:
     """What pitch classes cannot show: which notes accompany and which may be ornaments. Returns the bass."""
     bass = int(strike.pitched[-1, PITCH])
@@ -114,7 +115,7 @@ def _place_in_texture(chroma: np.ndarray, strike: Strike, history: History) -> i
     return bass
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def tonal_cues(strike: Strike, history: History, chroma: np.ndarray) -> np.ndarray:
     """As sounded, twelve to a row. `chroma` is the memory, which takes in the onset. Drums alone give no cues."""
     cues, notes = np.zeros((ROWS, 12), np.float32), strike.pitched
@@ -124,7 +125,9 @@ def tonal_cues(strike: Strike, history: History, chroma: np.ndarray) -> np.ndarr
     _take_in(chroma, notes, strike.keys)
     bass, bottom = _place_in_texture(chroma, strike, history), notes[-1, PITCH]
     for row in range(CHROMAS):
-        cues[row] = chroma[row] if row in PRESENT else 1.5 * chroma[row] / (chroma[row].max() + 0.7)
+        put(cues[row], chroma[row])
+        if row not in PRESENT:
+            scale(cues[row], 1.5 / (largest(chroma[row]) + 0.7))
     flat = cues.reshape(-1)
     flat[AT.log_wait] = np.log2(history.wait / 0.25) / 2
     flat[AT.onset_size] = min(len(notes), 8) / 3

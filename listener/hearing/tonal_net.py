@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener import network
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.hearing.tonal_cues import CHROMAS, TONAL_CUES, WIDTH
+from listener.kernels import kernel, subkernel
 from listener.network import Lstm, LstmShape
 from listener.theory import PLAIN_QUALITIES
 
@@ -62,7 +62,7 @@ class TonalityNet:
         return Stages(*(Lstm.at_rest(shape, self.weights, f"{name}.", 12) for name, shape in self.shape.stages.items()))
 
 
-@njit(cache=True)
+@kernel
 def turned(cues: np.ndarray, chromas: int, width: int) -> np.ndarray:
     """Cues that lie twelve to a row, as seen from each pitch class. Only the first rows are chromas, and turn."""
     rows = np.empty((12, width), np.float32)
@@ -75,7 +75,7 @@ def turned(cues: np.ndarray, chromas: int, width: int) -> np.ndarray:
     return rows
 
 
-@njit(cache=True)
+@subkernel
 def judge(cues: np.ndarray, stages: Stages) -> np.ndarray:
     """Takes in an onset. Returns the logits of `VERDICTS`, a row for each pitch class."""
     first = network.step(turned(cues, CHROMAS, WIDTH), stages.first)

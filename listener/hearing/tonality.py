@@ -3,13 +3,13 @@
 from collections import deque
 
 import numpy as np
-from numba import njit
 
 from listener.events import Chord
 from listener.hearing.keyboard import Keyboard, Press
 from listener.hearing.percepts import Change
 from listener.hearing.tonal_cues import RINGING
 from listener.hearing.tonal_net import MODE, QUALITY, Stages, TonalityNet, judge
+from listener.kernels import kernel, largest, subkernel
 from listener.network import softmax
 from listener.theory import (
     CHORD_TONES,
@@ -33,14 +33,14 @@ TRIADS = np.array([quality.triad for quality in QUALITIES[:PLAIN_QUALITIES]])
 SILENT = np.zeros(12)
 
 
-@njit(cache=True)
+@subkernel
 def _choose_key(logits: np.ndarray, keys: np.ndarray, key: int, settled: float) -> int:
     """`keys` is the smoothed chance of each. `settled` rises from 0 to 1 over the opening."""
     keys += (1 - settled * (1 - KEY_SMOOTHING)) * (softmax(logits.T.flatten()) - keys)
-    return int(keys.argmax()) if keys.max() > keys[key] + KEY_MARGIN * settled else key
+    return int(keys.argmax()) if largest(keys) > keys[key] + KEY_MARGIN * settled else key
 
 
-@njit(cache=True)
+@subkernel
 def _choose_chord(chords: np.ndarray, roots: np.ndarray, chord: int) -> int:
     """The likeliest root, then its likeliest triad, then that triad's likeliest quality."""
     triads = np.zeros_like(chords)
@@ -62,7 +62,7 @@ def _choose_chord(chords: np.ndarray, roots: np.ndarray, chord: int) -> int:
     return int(12 * quality + root) if sure else chord
 
 
-@njit(cache=True)
+@kernel
 def _decide(
     cues: np.ndarray, stages: Stages, keys: np.ndarray, key: int, chord: int, settled: float
 ) -> tuple[int, int, np.ndarray, np.ndarray]:

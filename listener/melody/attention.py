@@ -6,8 +6,8 @@ Half of the heads vote for the pitch that came next, and half for the interval.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import in_place, largest, subkernel
 from listener.melody.features import CANDIDATES, REACH
 
 HEADS, WIDTH, SPAN = 4, 12, 128
@@ -28,7 +28,7 @@ class Attended(NamedTuple):
         return cls(np.zeros((HEADS, WIDTH, SPAN), np.float32), np.full(SPAN + 1, -1))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _match(said: np.ndarray, keys: np.ndarray, pitches: np.ndarray, scores: np.ndarray) -> None:
     """One head's score for each earlier note. This note's key then joins theirs."""
     pitch = pitches[SPAN]
@@ -43,11 +43,11 @@ def _match(said: np.ndarray, keys: np.ndarray, pitches: np.ndarray, scores: np.n
         key[-1] = said[WIDTH + unit]
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _vote(scores: np.ndarray, no_match: float, pitches: np.ndarray, by_pitch: bool, shares: np.ndarray) -> None:
     """One head's vote for each candidate."""
     first = np.argmax(pitches >= 0)
-    best = max(no_match, scores[first:].max()) if first < SPAN else no_match
+    best = max(no_match, largest(scores[first:])) if first < SPAN else no_match
     total = np.exp(no_match - best)
     for earlier in range(first, SPAN):
         weight = np.exp(scores[earlier] - best)
@@ -59,7 +59,7 @@ def _vote(scores: np.ndarray, no_match: float, pitches: np.ndarray, by_pitch: bo
         shares[candidate] = 2 * np.sqrt(shares[candidate] / total + 1e-3)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def votes(said: np.ndarray, pitch: int, attended: Attended) -> np.ndarray:
     """For each candidate, each head's vote. The memory takes in this note."""
     keys, pitches = attended

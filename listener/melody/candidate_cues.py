@@ -1,10 +1,10 @@
 """The melody network's cues about each pitch that might come next."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing.percepts import MusicalContext
+from listener.kernels import in_place, inlined
 from listener.melody.features import (
     EXPERTS,
     HELD,
@@ -57,12 +57,12 @@ AT, WIDTH = CANDIDATE_CUES.at, len(CANDIDATE_CUES)
 # Each kernel below fills in its cues for all candidates: a call for each candidate would cost more than the arithmetic.
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _within_reach(last: int) -> range:
     return range(max(last - REACH, 0), min(last + REACH + 1, 128))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _advice(cues: np.ndarray, last: int, experts: np.ndarray, votes: np.ndarray) -> None:
     for pitch in _within_reach(last):
         row, onwards = cues[pitch - last + REACH], np.sign(pitch - last)
@@ -79,7 +79,7 @@ def _advice(cues: np.ndarray, last: int, experts: np.ndarray, votes: np.ndarray)
                 row[leads_on] = max(votes[memory, NEXT, semitone], votes[memory, NEXT, tone])
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _pitch_classes(cues: np.ndarray, last: int, memory: LineMemory) -> None:
     classes, sequels = memory.classes, memory.sequels[last % 12]
     followers = sequels.sum() + 0.5
@@ -96,7 +96,7 @@ def _pitch_classes(cues: np.ndarray, last: int, memory: LineMemory) -> None:
         row[AT.followed_last] = np.sqrt(sequels[pitch % 12] / followers)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _pitches(cues: np.ndarray, last: int, memory: LineMemory) -> None:
     line, pitches = memory.summary[0], memory.pitches
     spread, passage_notes = np.sqrt(line.variance) + 1, pitches[PASSAGE].sum() + 1
@@ -116,7 +116,7 @@ def _pitches(cues: np.ndarray, last: int, memory: LineMemory) -> None:
         row[AT.pitch] = min(max((pitch - 68) / 16, -2), 2)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _harmony(cues: np.ndarray, last: int, key: int, chord: int) -> None:
     for pitch in _within_reach(last):
         row = cues[pitch - last + REACH]
@@ -128,7 +128,7 @@ def _harmony(cues: np.ndarray, last: int, key: int, chord: int) -> None:
             row[AT.last_in_chord] = CHORD_TONES[chord, last % 12]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def renew(
     cues: np.ndarray, memory: LineMemory, experts: np.ndarray, votes: np.ndarray, context: MusicalContext
 ) -> None:

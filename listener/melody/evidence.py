@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.hearing.percepts import MusicalContext, VoiceNote
+from listener.kernels import kernel
 from listener.melody import candidate_cues, features, metrical_position, note_cues
 from listener.melody.features import CANDIDATES, EXPERTS, PIECE, REACH, TUNES, LineMemory
 from listener.melody.line import Line
@@ -30,7 +30,7 @@ class EvidenceMemory(NamedTuple):
         return cls(LineMemory.blank(), Tapping.blank(), np.zeros((2, VOTES, 128), np.float32), candidates)
 
 
-@njit(cache=True)
+@kernel
 def _cues(
     memory: EvidenceMemory, pitch: int, wait: float, usual: float, context: MusicalContext, experts: np.ndarray
 ) -> np.ndarray:

@@ -6,7 +6,8 @@ Pitches are relative to the last note and times to the usual wait, so neither ke
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from listener.kernels import in_place, scale
 
 REACH = 18
 CANDIDATES = 2 * REACH + 1
@@ -49,16 +50,16 @@ class LineMemory(NamedTuple):
         return cls(np.zeros(1, SUMMARY), pitches, classes, np.zeros((12, 12)))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _count(memory: LineMemory, pitch: int, length: float) -> None:
     """`length` is that of the note before, in usual waits."""
     line, pitches = memory.summary[0], memory.pitches
-    pitches[RECENT] *= 0.85
-    pitches[PASSAGE:LAST_HEARD] *= 0.99
+    for row in range(LAST_HEARD):
+        scale(pitches[row], 0.85 if row == RECENT else 0.99)
     if line.notes:
         previous = line.latest[0]
         pitches[HELD, previous] += length
-        memory.sequels[previous % 12] *= 0.97
+        scale(memory.sequels[previous % 12], 0.97)
         memory.sequels[previous % 12, pitch % 12] += 1
         line.since_long_note = 0 if length > 1.7 else line.since_long_note + length
     pitches[OPENED, pitch] += line.since_long_note == 0
@@ -68,16 +69,18 @@ def _count(memory: LineMemory, pitch: int, length: float) -> None:
     pitches[LAST_HEARD, pitch] = line.notes
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _fold(pitches: np.ndarray, classes: np.ndarray) -> None:
     classes[:] = 0
     for row in range(len(classes)):
         for pitch in range(128):
             classes[row, pitch % 12] += pitches[row, pitch]
-        classes[row] = 1.5 * np.sqrt(classes[row] / (classes[row].sum() + 1))
+        total = classes[row].sum()
+        for pitch_class in range(12):
+            classes[row, pitch_class] = 1.5 * np.sqrt(classes[row, pitch_class] / (total + 1))
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def remember(memory: LineMemory, pitch: int, wait: float, usual: float) -> None:
     """Take in a note, which came `wait` after the last. Waits are log2 seconds."""
     line = memory.summary[0]

@@ -6,9 +6,9 @@ Each wait is taken as a simple multiple of a unit, which follows the tempo. The 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
+from listener.kernels import subkernel
 
 # Each multiple, and how many octaves nearer it must be than a commoner one.
 MULTIPLES, HANDICAPS = np.array(
@@ -40,7 +40,7 @@ class Tapping(NamedTuple):
         return cls(np.zeros(MISFIT + 1), np.zeros(len(PERIODS), complex), np.zeros(len(PERIODS)))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _tap(wait: float, usual: float, tapping: Tapping) -> None:
     place, phases, weights = tapping
     if not place[POSITION]:
@@ -58,7 +58,7 @@ def _tap(wait: float, usual: float, tapping: Tapping) -> None:
         weights[index] = (weights[index] + accent) * fade
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def cues(row: np.ndarray, wait: float, usual: float, tapping: Tapping) -> None:
     """Tap out one wait. Waits are log2 seconds."""
     _tap(wait, usual, tapping)

@@ -9,11 +9,11 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener import network
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
+from listener.kernels import kernel, put, subkernel
 from listener.melody import attention
 from listener.melody.candidate_cues import CANDIDATE_CUES
 from listener.melody.evidence import Evidence
@@ -96,7 +96,7 @@ class Scorer(NamedTuple):
     score: np.ndarray
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _score(said: np.ndarray, candidates: np.ndarray, voted: np.ndarray, scorer: Scorer) -> np.ndarray:
     """A logit for each candidate, then one for any wider leap."""
     cues, votes, intervals, middle, score = scorer
@@ -118,18 +118,18 @@ def _score(said: np.ndarray, candidates: np.ndarray, voted: np.ndarray, scorer: 
     return logits
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _over_all_pitches(shares: np.ndarray, last: int, merged: np.ndarray) -> np.ndarray:
     counts = np.exp(merged)
     near = slice(max(last - REACH, 0), min(last + REACH + 1, 128))
     far = counts + 1e-12
     far[near] = 0
     pitches = shares[ESCAPE] * far / far.sum()  # A wide leap goes where the counting models expect it.
-    pitches[near] = shares[near.start - last + REACH : near.stop - last + REACH]
+    put(pitches[near], shares[near.start - last + REACH : near.stop - last + REACH])
     return (1 - SPREAD) * pitches / pitches.sum() + SPREAD * counts
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _waits(ratios: np.ndarray, place: float) -> np.ndarray:
     waits = np.full(BINS, 1e-6)
     for ratio, share in enumerate(ratios):
@@ -139,7 +139,7 @@ def _waits(ratios: np.ndarray, place: float) -> np.ndarray:
     return waits / waits.sum()
 
 
-@njit(cache=True)
+@kernel
 def _add_belief(
     said: np.ndarray,
     candidates: np.ndarray,

@@ -1,10 +1,10 @@
 """The melody network's cues about the note just heard. Waits are log2 seconds."""
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
 from listener.hearing.percepts import MusicalContext
+from listener.kernels import in_place, largest
 from listener.melody import metrical_position
 from listener.melody.candidate_cues import AT as CANDIDATE
 from listener.melody.features import EXPERTS, HELD, PIECE, TUNES, LineMemory
@@ -53,7 +53,7 @@ WIDEST_INTERVAL = NOTE_CUES.widths["interval"] // 2
 RATIO_UNITS, PHRASE_UNITS = NOTE_CUES.widths["wait_against_usual"], NOTE_CUES.widths["since_long_note"]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def of_pitch(row: np.ndarray, memory: LineMemory) -> None:
     line = memory.summary[0]
     pitch = line.latest[0]
@@ -71,7 +71,7 @@ def of_pitch(row: np.ndarray, memory: LineMemory) -> None:
         row[AT.held_classes + degree] = memory.classes[HELD, (pitch + degree) % 12]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def of_time(row: np.ndarray, memory: LineMemory, wait: float, usual: float) -> None:
     line = memory.summary[0]
     row[AT.first_note] = line.notes == 1
@@ -87,7 +87,7 @@ def of_time(row: np.ndarray, memory: LineMemory, wait: float, usual: float) -> N
     line.last_wait = wait
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def of_foresight(row: np.ndarray, rated: np.ndarray) -> None:
     """`rated` holds the cues that this note had as a candidate."""
     for expert in range(EXPERTS):
@@ -96,13 +96,13 @@ def of_foresight(row: np.ndarray, rated: np.ndarray) -> None:
     row[AT.tunes_foresaw] = rated[CANDIDATE.tunes_votes + NEXT]
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def of_recognition(row: np.ndarray, votes: np.ndarray) -> None:
-    row[AT.piece_best_match] = votes[PIECE, BEST_NEXT].max()
-    row[AT.tunes_best_match] = votes[TUNES, BEST_NEXT].max()
+    row[AT.piece_best_match] = largest(votes[PIECE, BEST_NEXT])
+    row[AT.tunes_best_match] = largest(votes[TUNES, BEST_NEXT])
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def of_context(row: np.ndarray, pitch: int, context: MusicalContext, usual: float, first: bool) -> None:
     row[AT.degree + (pitch - context.key) % 12] = 1
     row[AT.minor] = context.key >= 12

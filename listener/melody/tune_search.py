@@ -8,8 +8,8 @@ guesses, so the work per note does not depend on how much is stored.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import in_place, inlined, kernel, subkernel
 from listener.network import highest
 
 BEAM, SEEDS, SEED_SPAN = 64, 24, 10
@@ -57,7 +57,7 @@ class TuneMemory(NamedTuple):
     beam: np.ndarray
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _slot(notes: np.ndarray, place: int, run: int) -> int:
     """A hash of the run of intervals that ends here. A tune's opening counts as one more."""
     code, size = run, notes.shape[1]
@@ -70,7 +70,7 @@ def _slot(notes: np.ndarray, place: int, run: int) -> int:
     return code * 40503 >> 4 & SLOTS - 1
 
 
-@njit(cache=True)
+@kernel
 def store(memory: TuneMemory, count: int, added: np.ndarray) -> None:
     notes, newest, older, _ = memory
     for place in range(count, count + len(added)):
@@ -82,13 +82,13 @@ def store(memory: TuneMemory, count: int, added: np.ndarray) -> None:
                 older[level, place % notes.shape[1]], newest[level, slot] = newest[level, slot], place
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def _in_time(mismatch: float) -> float:
     """The credit for a right pitch, whose timing is off by this many octaves."""
     return 1 - OUT_OF_TIME * min(1.0, 6 * mismatch * mismatch)
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _offer(guesses: np.ndarray, table: np.ndarray, count: int, guess: Guess) -> int:
     """Add a guess, unless there is a better one at the same place and transposition."""
     slot = (int(guess.place) * 31 + int(guess.shift) * 257) & len(table) - 1
@@ -107,7 +107,7 @@ def _offer(guesses: np.ndarray, table: np.ndarray, count: int, guess: Guess) -> 
     return count
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _seed(notes: np.ndarray, place: int, own: np.ndarray, now: int) -> Guess:
     """A new guess, scored by looking back from here in both tunes."""
     size, own_size = notes.shape[1], own.shape[1]
@@ -129,13 +129,13 @@ def _seed(notes: np.ndarray, place: int, own: np.ndarray, now: int) -> Guess:
     return Guess(float(place), np.float64(shift), score, 0.0, 0.0, pace)
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _oldest(notes: np.ndarray, count: int) -> int:
     """The first place from which a guess can still look back."""
     return max(count - notes.shape[1] + SEED_SPAN + 1, 1)
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _carry_on(notes: np.ndarray, count: int, beam: np.ndarray, note: np.ndarray, sameness: float, pool: Pool) -> int:
     """Offer each way in which each guess might account for this note. Returns how many the pool then holds."""
     (guesses, table), found = pool, 0
@@ -162,7 +162,7 @@ def _carry_on(notes: np.ndarray, count: int, beam: np.ndarray, note: np.ndarray,
     return found
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _sow(memory: TuneMemory, count: int, own: np.ndarray, now: int, pool: Pool, found: int) -> int:
     """Offer new guesses, at the latest places where the piece's last intervals were heard before."""
     (notes, newest, older, _), (guesses, table) = memory, pool
@@ -177,7 +177,7 @@ def _sow(memory: TuneMemory, count: int, own: np.ndarray, now: int, pool: Pool, 
     return found
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _prune(guesses: np.ndarray, beam: np.ndarray) -> int:
     """Keep the best. Returns how many."""
     scores, alive = guesses[:, SCORE], 0
@@ -191,7 +191,7 @@ def _prune(guesses: np.ndarray, beam: np.ndarray) -> int:
     return alive
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _vote(notes: np.ndarray, count: int, beam: np.ndarray, votes: np.ndarray) -> None:
     votes[:] = 0
     total = np.exp(2 * SHARPNESS)
@@ -211,7 +211,7 @@ def _vote(notes: np.ndarray, count: int, beam: np.ndarray, votes: np.ndarray) ->
             votes[row, pitch] = np.sqrt(votes[row, pitch] / total)
 
 
-@njit(cache=True)
+@kernel
 def follow(
     memory: TuneMemory, count: int, alive: int, own: np.ndarray, now: int, sameness: float, votes: np.ndarray
 ) -> int:

@@ -3,11 +3,11 @@
 import math
 
 import numpy as np
-from numba import njit
 
 from listener import frames, lessons
 from listener.contract import Expecter
 from listener.hearing.percepts import VoiceNote
+from listener.kernels import kernel_with
 from listener.melody.line_predictor import LinePredictor, NextNote
 from listener.ppm.smoothing import LONG, SHORT
 from listener.surprise import NOTES, settled
@@ -23,7 +23,7 @@ It is high because mishearings make the most bits. This one puts the most true s
 POWERS_OF_TEN = 10.0 ** np.arange(16)
 
 
-@njit(cache=True)
+@kernel_with(fastmath=False)
 def publishable(probabilities: np.ndarray) -> float:
     """Round in place to four significant digits, none of them 0. Returns the entropy of the rounded values."""
     entropy = 0.0

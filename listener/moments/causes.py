@@ -6,8 +6,8 @@ The weights were chosen on validation performances.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import kernel, subkernel
 from listener.moments import information
 from listener.moments.expression_cues import AT, LOUDNESS_STEP, seconds_of
 from listener.moments.net import ForecastWeights, Mixture, PitchWeights, forecast, score_candidates
@@ -40,7 +40,7 @@ class Verdict(NamedTuple):
     next_wait: Mixture
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _felt_of_note(bits: float, pitch: int, velocity: float, level: float, gesture: np.ndarray) -> float:
     """`level` is the velocity of the music around it, and `gesture` the pitches that it comes straight after."""
     masked = MASKED_BITS * max(level - velocity - MASKED_BELOW, 0.0) if velocity else 0.0
@@ -48,7 +48,7 @@ def _felt_of_note(bits: float, pitch: int, velocity: float, level: float, gestur
     return max(bits - masked, 0.0) * (ORNAMENT_WEIGHT if ornament else 1.0)
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def judge(
     texture: Texture,
     weights: Weights,

@@ -6,9 +6,9 @@ Waits are log waits, and loudness is in steps of LOUDNESS_STEP velocities, so th
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
+from listener.kernels import in_place, kernel, put, subkernel
 from listener.moments.recall import Recall, likest
 
 F = np.float32
@@ -85,18 +85,18 @@ def new_expression_memory() -> ExpressionMemory:
     )
 
 
-@njit(cache=True)
+@kernel
 def log_wait(seconds: float) -> float:
     """In octaves, but for short waits, where a few milliseconds are no more audible than in long ones."""
     return np.log2(min(seconds, LONGEST_WAIT_S) + WAIT_OFFSET_S)
 
 
-@njit(cache=True)
+@in_place
 def seconds_of(wait: float) -> float:
     return 2**wait - WAIT_OFFSET_S
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def _recalled(recall: Recall, values: np.ndarray, sequel: int, anchors: np.ndarray, likeness: np.ndarray) -> None:
     """What each best passage had, moved by how the present has differed from it: in tempo, or in level."""
     newest = -recall.heard[0] % (len(values) // 2)
@@ -109,7 +109,7 @@ def _recalled(recall: Recall, values: np.ndarray, sequel: int, anchors: np.ndarr
             anchors[index] = values[place - sequel] + drift
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _cues(
     memory: ExpressionMemory, kind: int, anchors: np.ndarray, likeness: np.ndarray, latest: np.ndarray
 ) -> np.ndarray:
@@ -136,7 +136,7 @@ def _cues(
     return np.clip(row, -5, 5)
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def timing_cues(memory: ExpressionMemory, recall: Recall) -> tuple[np.ndarray, np.ndarray]:
     """The cues and anchors for the wait after the latest onset, which both memories have taken in."""
     last = memory.latest[0, AT.wait]
@@ -152,7 +152,7 @@ def timing_cues(memory: ExpressionMemory, recall: Recall) -> tuple[np.ndarray, n
     return _cues(memory, TIMING, anchors, likeness, memory.latest), anchors
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def loudness_cues(memory: ExpressionMemory, recall: Recall, strike: Strike) -> tuple[np.ndarray, np.ndarray]:
     """The cues and anchors for an onset's loudness, given all else about it. Only `recall` has taken it in."""
     usual = memory.usual[0, AT.loudness]
@@ -170,12 +170,13 @@ def loudness_cues(memory: ExpressionMemory, recall: Recall, strike: Strike) -> t
         anchors[LOUDNESS_ANCHOR.usual + rate] = memory.usual[rate, AT.loudness]
     anchors[LOUDNESS_ANCHOR.plain] = OPENING_LOUDNESS
     latest = np.empty_like(memory.latest)
-    latest[0], latest[1:] = strike.values, memory.latest[:-1]
+    for back in range(LATEST):
+        put(latest[back], memory.latest[back - 1] if back else strike.values)
     latest[0, AT.loudness] = usual
     return _cues(memory, LOUDNESS, anchors, likeness, latest), anchors
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def judge_anchors(memory: ExpressionMemory, kind: int, anchors: np.ndarray, value: float) -> None:
     for rate, misses in zip(RATES, memory.misses[kind]):  # noqa: B905
         share, nearest = max(rate, 1 / (memory.heard[0] + 2)), 1.0
@@ -186,7 +187,7 @@ def judge_anchors(memory: ExpressionMemory, kind: int, anchors: np.ndarray, valu
         misses[-1] += share * (nearest - misses[-1])
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def remember_strike(memory: ExpressionMemory, strike: Strike) -> None:
     memory.heard[0] += 1
     for value in range(ONSET_WIDTH):

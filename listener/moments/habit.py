@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import kernel
 from listener.moments.causes import CAUSES, HARMONY, PITCH
 
 NOTICED_BITS, MOST_BITS = 4.0, 3.0
@@ -17,7 +17,7 @@ ORDINARY = 3.0
 RECENT, HABIT = range(2)
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def _dull(state: np.ndarray, felt: np.ndarray, wait: float) -> None:
     recent, habit = state[RECENT], state[HABIT]
     for cause in range(len(felt)):

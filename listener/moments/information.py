@@ -7,8 +7,8 @@ note of a large chord, or of a wide-ranging passage, is unlikely without being a
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import in_place, kernel, subkernel
 from listener.moments.expression_cues import LOUDNESS_STEP
 from listener.moments.net import NEARBY, Mixture
 from listener.moments.recall import BY_PITCH, Recall, likest
@@ -39,19 +39,19 @@ class Rival(NamedTuple):
     """From what was played to what was likeliest."""
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _against(logits: np.ndarray, played: int, shifts: np.ndarray) -> Rival:
     best = logits.argmax()
     return Rival((np.log(np.exp(logits - logits[best]).sum()) + logits[best] - logits[played]) / BIT, shifts[best])
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def unprimed(onsets_since: np.ndarray) -> np.ndarray:
     """What each pitch class's logit loses for not having been heard."""
     return PRIMING_BITS * BIT * (1 - np.exp(-onsets_since / PRIMED_ONSETS))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def shifts_to_rivals(recall: Recall, keys: np.ndarray) -> np.ndarray:
     """Without the recalled note, a wide leap out of a loop would have only rivals as unlikely as itself."""
     shifts, recalled = SHIFTS.copy(), recall.pitches[likest(recall, 2 * BY_PITCH + 1)[0] - 1, 0]
@@ -60,7 +60,7 @@ def shifts_to_rivals(recall: Recall, keys: np.ndarray) -> np.ndarray:
     return shifts
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def note_bits(logits: np.ndarray, pitch: int, shifts: np.ndarray, faded: np.ndarray) -> Rival:
     """A note against its neighbours, its octaves or the recalled note, whichever tells most."""
     primed = logits - faded[(pitch + shifts) % 12]
@@ -73,17 +73,20 @@ def note_bits(logits: np.ndarray, pitch: int, shifts: np.ndarray, faded: np.ndar
     return rival
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def harmony_bits(logits: np.ndarray, pitches: np.ndarray, faded: np.ndarray, expected: np.ndarray) -> float:
     """The whole onset against its transpositions. `expected` is the Jordan net's activation of each pitch class."""
-    classes, liking = np.unique(pitches % 12), JORDAN_SHARE * np.log(expected + 0.05) - faded
-    whole = logits + NEARNESS
+    held, liking = np.zeros(12), JORDAN_SHARE * np.log(expected + 0.05) - faded
+    for pitch in pitches:
+        held[pitch % 12] = 1
+    whole, share = logits + NEARNESS, 1 / np.sqrt(held.sum())
     for index in range(NEARBY):
-        whole[index] += liking[(classes + SHIFTS[index]) % 12].sum() / np.sqrt(len(classes))
+        for pitch_class in range(12):
+            whole[index] += share * held[pitch_class] * liking[(pitch_class + SHIFTS[index]) % 12]
     return _against(whole, PLAYED, SHIFTS).bits
 
 
-@njit(cache=True, fastmath=True)
+@kernel
 def chance_above(mixture: Mixture, value: float) -> float:
     chance = 0.0
     for index, share in enumerate(mixture.shares):
@@ -95,7 +98,7 @@ def chance_above(mixture: Mixture, value: float) -> float:
     return chance
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def loudness_bits(mixture: Mixture, loudness: float, last: float) -> tuple[float, bool]:
     """Of being at least this loud, or this soft, whichever tells more; and whether that is the loudness."""
     louder = chance_above(mixture, loudness - UNNOTICED_LOUDER)
@@ -105,7 +108,7 @@ def loudness_bits(mixture: Mixture, loudness: float, last: float) -> tuple[float
     return -np.log2(max(min(louder, softer, 1.0), LEAST)), louder < softer
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def timing_bits(mixture: Mixture, wait: float) -> tuple[float, bool]:
     """Of a wait at least as unexpected as this one; and whether it was shorter than the likeliest."""
     chances, above = np.empty(len(WAITS) + 1), 1.0
@@ -116,6 +119,6 @@ def timing_bits(mixture: Mixture, wait: float) -> tuple[float, bool]:
     around = np.empty_like(chances)
     for step in range(len(chances)):
         around[step] = chances[max(step - SAME_WAIT, 0) : step + SAME_WAIT + 1].sum()
-    own = np.searchsorted(WAITS, wait)
+    own = (wait > WAITS).sum()
     chance = around[own] + chances[around < around[own]].sum()
     return -np.log2(max(min(chance, 1.0), LEAST)), bool(own < around.argmax())

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from listener.cues import BIAS, CueAxes, CueTable
+from listener.kernels import put, subkernel
 from listener.moments.expression_cues import EXPRESSION_CUES, LOUDNESS_COUNT, WAIT_COUNT
 from listener.moments.pitch_cues import CLASS_CUES, COMPANION_CUES, PITCH_CUES, PitchCues
 from listener.moments.texture import Guess
@@ -93,7 +93,7 @@ class MomentNet:
         return ForecastWeights(*(self.weights[f"{name}_{layer}"] for layer in ForecastWeights._fields))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def score_candidates(
     cues: PitchCues, pitches: np.ndarray, shifts: np.ndarray, weights: PitchWeights
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -101,7 +101,7 @@ def score_candidates(
     by_class = dense(dense(cues.classes, weights.class_entry, True), weights.class_exit, False)
     size = by_class.shape[1]
     logits, pooled = np.empty((len(pitches), len(shifts))), np.zeros((NEARBY, 2 * size), F)
-    scale = F(1 / np.sqrt(len(pitches)))
+    share = F(1 / np.sqrt(len(pitches)))
     for note, pitch in enumerate(pitches):
         alone = dense(cues.pitches[note], weights.pitch_entry, False)
         for index, shift in enumerate(shifts):
@@ -111,20 +111,22 @@ def score_candidates(
         for index in range(NEARBY):
             row, total, most = alone[index], pooled[index, :size], pooled[index, size:]
             for unit in range(size):
-                total[unit] += scale * row[unit]
+                total[unit] += share * row[unit]
                 most[unit] = max(most[unit], row[unit])
-        joined = dense(alone, weights.note_middle, False) + dense(cues.companions[note], weights.companion_entry, False)
-        hidden = dense(np.maximum(joined, F(0)), weights.note_head, True)
-        logits[note] = dense(hidden, weights.note_exit, False)[:, 0]
+        joined = dense(alone, weights.note_middle, False)
+        company = dense(cues.companions[note], weights.companion_entry, False)
+        for index in range(len(shifts)):
+            for unit in range(size):
+                joined[index, unit] = max(joined[index, unit] + company[index, unit], F(0))
+        hidden = dense(joined, weights.note_head, True)
+        put(logits[note], dense(hidden, weights.note_exit, False)[:, 0])
         for index, shift in enumerate(shifts):
             if shift and pitch + shift in pitches:  # One key cannot be struck twice.
                 logits[note, index] = -1e4
-    return logits, dense(dense(pooled, weights.harmony_head, True), weights.harmony_exit, False)[:, 0].astype(
-        np.float64
-    )
+    return logits, dense(dense(pooled, weights.harmony_head, True), weights.harmony_exit, False)[:, 0]
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def forecast(guess: Guess, weights: ForecastWeights) -> Mixture:
     hidden = dense(dense(guess.cues.reshape(1, -1), weights.entry, True), weights.middle, True)
     logits, offsets, spreads = dense(hidden, weights.exit, False).reshape(3, -1).astype(np.float64)

@@ -6,9 +6,9 @@ Everything is seen from the candidate pitch, so no key is special. Only the comp
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from listener.cues import CueTable
+from listener.kernels import in_place, largest, put, subkernel
 from listener.moments.recall import MATCHERS, Recall, vote
 
 F = np.float32
@@ -95,7 +95,7 @@ def new_pitch_memory() -> PitchMemory:
     )
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@in_place
 def _count(row: np.ndarray, members: np.ndarray) -> None:
     for column in range(len(row)):
         row[column] = row[column] * F(PAIR_FADE) if row[column] > 1e-6 else F(0)
@@ -104,7 +104,7 @@ def _count(row: np.ndarray, members: np.ndarray) -> None:
     row[-1] += 1
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def remember(memory: PitchMemory, pitches: np.ndarray, time: float) -> None:
     """Take in a pitched onset, given from the top down."""
     totals, classes = memory.totals, pitches % 12
@@ -138,7 +138,7 @@ def remember(memory: PitchMemory, pitches: np.ndarray, time: float) -> None:
     totals[TIME] = time
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def _planes(memory: PitchMemory, recall: Recall, time: float, wait: float) -> tuple[np.ndarray, np.ndarray]:
     """The planes, and each matcher's best likeness."""
     planes, likeness = np.zeros((PLANE_COUNT, 128 + 2 * MARGIN), F), np.zeros(MATCHERS, F)
@@ -148,7 +148,7 @@ def _planes(memory: PitchMemory, recall: Recall, time: float, wait: float) -> tu
             plane[pitch] = latest[pitch]
     for row in range(len(PITCH_SPANS_S)):
         plane, trace = planes[PLANE.last_half_second + row, MARGIN:], memory.traces[row]
-        scale = F(2) / (trace.max() + F(1))
+        scale = F(2) / (largest(trace) + F(1))
         for pitch in range(128):
             plane[pitch] = np.sqrt(np.sqrt(trace[pitch] * scale)) if row > 1 else np.sqrt(trace[pitch] * scale)
     for pitch in range(128):
@@ -174,7 +174,7 @@ def _planes(memory: PitchMemory, recall: Recall, time: float, wait: float) -> tu
     return planes, likeness
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def _class_cues(memory: PitchMemory, planes: np.ndarray, likeness: np.ndarray, time: float, size: int) -> np.ndarray:
     rows, profiles = np.zeros((12, CLASS_WIDTH), F), np.zeros((1 + len(CLASS_SPANS_S), 12), F)
     for pitch in range(128):
@@ -191,7 +191,7 @@ def _class_cues(memory: PitchMemory, planes: np.ndarray, likeness: np.ndarray, t
             beside = planes[PLANE.beside_sequel_0 + matcher, MARGIN + pitch]
             row[CLASS.beside_sequel + matcher] = max(row[CLASS.beside_sequel + matcher], beside)
     for span, trace in enumerate(memory.class_traces):
-        profiles[1 + span] = np.sqrt(F(1.5) * trace / (trace.max() + F(0.7)))
+        put(profiles[1 + span], np.sqrt(F(1.5) * trace / (largest(trace) + F(0.7))))
     wait, onsets = min(max(time - memory.totals[TIME], 0.03), 4.0), memory.totals[ONSETS]
     for pitch_class, row in enumerate(rows):
         for profile in range(len(profiles) - 1):
@@ -208,7 +208,7 @@ def _class_cues(memory: PitchMemory, planes: np.ndarray, likeness: np.ndarray, t
     return rows
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@in_place
 def _companion_cues(
     row: np.ndarray, candidate: int, companions: np.ndarray, memory: PitchMemory, planes: np.ndarray
 ) -> None:
@@ -225,7 +225,7 @@ def _companion_cues(
             row[COMPANION.recalled + matcher] += planes[PLANE.sequel_0 + matcher, MARGIN + companion] / len(companions)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def pitch_cues(
     memory: PitchMemory, recall: Recall, pitches: np.ndarray, shifts: np.ndarray, time: float, wait: float
 ) -> PitchCues:

@@ -8,7 +8,8 @@ when a chord is rolled one time and struck together the next.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from listener.kernels import in_place, inlined, put, subkernel
 
 F = np.float32
 SPAN = 2048
@@ -57,23 +58,23 @@ def new_recall() -> Recall:
     )
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _extent(recall: Recall) -> tuple[int, int]:
     """Where the latest onset is stored, and how many can be compared."""
     return -recall.heard[0] % SPAN, min(recall.heard[0], SPAN - 1)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@inlined
 def _alike(wait: np.float32, other: np.float32) -> np.float32:
     return F(1) / (F(1) + F(12) * (wait - other) * (wait - other))
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _member(pitch: int, top: int, way: int) -> int:
     return pitch if way == BY_PITCH else pitch % 12 if way == BY_CLASS else top - pitch
 
 
-@njit(cache=True)
+@subkernel
 def _members(pitches: np.ndarray, way: int) -> np.ndarray:
     found = np.zeros(128, np.bool_)
     for pitch in pitches:
@@ -81,7 +82,7 @@ def _members(pitches: np.ndarray, way: int) -> np.ndarray:
     return found
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def _similarities(recall: Recall, members: np.ndarray, way: int, steps: tuple, wait: np.float32) -> np.ndarray:
     """From 0 to 1, between this onset and each stored one, newest first."""
     newest, count = _extent(recall)
@@ -103,7 +104,7 @@ def _similarities(recall: Recall, members: np.ndarray, way: int, steps: tuple, w
     return shared
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _extend(likeness: np.ndarray, similarities: np.ndarray, kept: np.float32) -> None:
     count, added = len(similarities), F(1) - kept
     before = likeness[: count + 2].copy()
@@ -113,7 +114,7 @@ def _extend(likeness: np.ndarray, similarities: np.ndarray, kept: np.float32) ->
         now[back] = kept * max(same[back], slipped) + added * similarities[back]
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def store(recall: Recall, pitches: np.ndarray, wait: float, loudness: float) -> None:
     """Take in an onset. `pitches` runs from the top down, and is empty for drums alone. `wait` is a log wait."""
     newest, _ = _extent(recall)
@@ -135,13 +136,13 @@ def store(recall: Recall, pitches: np.ndarray, wait: float, loudness: float) -> 
                 recall.holds[way, _member(pitch, pitches[0], way), copy] = 1
     for copy in (place, place + SPAN):
         recall.pitches[copy] = -1
-        recall.pitches[copy, : len(pitches)] = pitches
+        put(recall.pitches[copy], pitches)
         recall.steps[0, copy], recall.steps[1, copy] = steps
         recall.waits[copy], recall.loudness[copy] = wait, loudness
     recall.heard[0] += 1
 
 
-@njit(cache=True, fastmath=True)
+@in_place
 def likest(recall: Recall, matcher: int) -> tuple[int, float]:
     """Where the onset is stored that ended the passage most like the present, and its likeness. Its sequel is one before."""
     newest, count = _extent(recall)
@@ -152,7 +153,7 @@ def likest(recall: Recall, matcher: int) -> tuple[int, float]:
     return newest + lag, likeness[lag]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@subkernel
 def vote(recall: Recall, matcher: int, wait: float, sequels: np.ndarray, neighbours: np.ndarray) -> float:
     """Each pitch's share of the votes for an onset that comes after this wait, and for the onsets on either side of it.
 
@@ -182,7 +183,7 @@ def vote(recall: Recall, matcher: int, wait: float, sequels: np.ndarray, neighbo
     return scores[best] + staleness[best]
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _add(votes: np.ndarray, pitches: np.ndarray, shift: int, weight: float) -> None:
     for pitch in pitches:
         if pitch < 0:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import kernel, put, subkernel
 from listener.moments import expression_cues as expression
 from listener.moments.expression_cues import AT, LOUDNESS, LOUDNESS_STEP, ONSET_WIDTH, TIMING, ExpressionMemory, Strike
 from listener.moments.pitch_cues import PitchCues, PitchMemory, new_pitch_memory, pitch_cues, remember
@@ -48,7 +48,7 @@ def new_texture() -> Texture:
     return Texture(*memories, np.zeros(1), np.zeros(12), np.zeros(expression.WAIT_COUNT))
 
 
-@njit(cache=True, fastmath=True)
+@subkernel
 def _strike(texture: Texture, keys: np.ndarray, velocities: np.ndarray, pitches: np.ndarray, time: float) -> Strike:
     last, values = texture.expression.latest[0], np.empty(ONSET_WIDTH)
     struck = velocities > 0
@@ -64,7 +64,7 @@ def _strike(texture: Texture, keys: np.ndarray, velocities: np.ndarray, pitches:
     return Strike(values, keys[struck], loudness)
 
 
-@njit(cache=True)
+@kernel
 def observe(texture: Texture, keys: np.ndarray, velocities: np.ndarray, shifts: np.ndarray, time: float) -> OnsetCues:
     """Take in an onset: its distinct pitches from the top down, and any drums. A stated chord's notes have velocity 0.
 
@@ -80,12 +80,15 @@ def observe(texture: Texture, keys: np.ndarray, velocities: np.ndarray, shifts: 
         expression.judge_anchors(memory, TIMING, texture.wait_anchors, wait)
     if len(pitches):
         remember(texture.pitches, pitches, time)
-        texture.onsets_since[:] += 1
-        texture.onsets_since[pitches % 12] = 0
+        for pitch_class in range(12):
+            texture.onsets_since[pitch_class] += 1
+        for pitch in pitches:
+            texture.onsets_since[pitch % 12] = 0
     store(recall, pitches, wait, loudness)
     for_loudness = Guess(*expression.loudness_cues(memory, recall, strike))
     expression.judge_anchors(memory, LOUDNESS, for_loudness.anchors, loudness)
     expression.remember_strike(memory, strike)
     for_wait = Guess(*expression.timing_cues(memory, recall))
-    texture.wait_anchors[:], texture.last_onset[0] = for_wait.anchors, time
+    put(texture.wait_anchors, for_wait.anchors)
+    texture.last_onset[0] = time
     return OnsetCues(pitches, for_pitch, for_loudness, for_wait, strike.values)

@@ -12,7 +12,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from listener.kernels import in_place, inlined, kernel_with, subkernel
 
 # Counts are kept for contexts up to this long. That bounds the work per note when a phrase loops.
 HORIZON = 256
@@ -79,12 +80,12 @@ class Automata(NamedTuple):
         self.cursors[:] = source.cursors
 
 
-@njit(cache=True, inline="always")
+@inlined
 def of_viewpoint(automata: Automata, index: int) -> Automaton:
     return Automaton(automata.states[index], automata.counts[index], automata.edges[index], automata.cursors[index])
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _find(states: np.ndarray, edges: np.ndarray, state: int, symbol: int) -> int:
     """The edge found moves to the front of its list, where common symbols then stay."""
     edge, before = states[state, FIRST_EDGE], NONE
@@ -96,7 +97,7 @@ def _find(states: np.ndarray, edges: np.ndarray, state: int, symbol: int) -> int
     return edge
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _connect(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, state: int, symbol: int, target: int) -> None:
     edge = cursor[EDGES]
     if edge >= len(edges):
@@ -106,7 +107,7 @@ def _connect(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, state: i
     states[state, FIRST_EDGE] = edge
 
 
-@njit(cache=True, inline="always")
+@in_place
 def _add_state(states: np.ndarray, counts: np.ndarray, cursor: np.ndarray, length: int) -> int:
     state = cursor[STATES]
     cursor[STATES] += 1
@@ -116,13 +117,13 @@ def _add_state(states: np.ndarray, counts: np.ndarray, cursor: np.ndarray, lengt
     return state
 
 
-@njit(cache=True, inline="always")
+@inlined
 def faded(states: np.ndarray, cursor: np.ndarray, state: int, forgetting: float) -> float:
     """The share of a state's counts that is left since they were last written."""
     return np.exp(-forgetting * ((cursor[CLOCK] - states[state, STAMP]) & 0x7FFFFFFF)) if forgetting else 1.0
 
 
-@njit(cache=True, inline="always")
+@in_place
 def holding(states: np.ndarray, state: int, length: int) -> int:
     """The state of the suffix of this length."""
     while state != ROOT and states[states[state, LINK], LENGTH] >= length:
@@ -130,7 +131,7 @@ def holding(states: np.ndarray, state: int, length: int) -> int:
     return state
 
 
-@njit(cache=True)
+@in_place
 def _follow(
     states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: np.ndarray, state: int, edge: int
 ) -> int:
@@ -153,7 +154,7 @@ def _follow(
     return shorter
 
 
-@njit(cache=True)
+@in_place
 def _extend(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: np.ndarray, symbol: int) -> int:
     """Append a symbol. Returns the longest state that was already there, if a new one now extends it."""
     state = cursor[WRITE]
@@ -171,7 +172,7 @@ def _extend(states: np.ndarray, counts: np.ndarray, edges: np.ndarray, cursor: n
     return states[new, LINK]
 
 
-@njit(cache=True)
+@in_place
 def _learn(automaton: Automaton, symbol: int, weight: float, forgetting: float) -> None:
     states, counts, edges, cursor = automaton
     if symbol != BREAK:
@@ -193,7 +194,7 @@ def _learn(automaton: Automaton, symbol: int, weight: float, forgetting: float) 
         cursor[WRITE] = cursor[TALLY] = cursor[TALLY_LENGTH] = 0
 
 
-@njit(cache=True)
+@in_place
 def _read(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, symbol: int) -> None:
     """Move to the longest known context that ends with this symbol."""
     if symbol == END:
@@ -211,7 +212,7 @@ def _read(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, symbol: int
     cursor[SYMBOLS_READ] += 1
 
 
-@njit(cache=True)
+@kernel_with(_nrt=False)
 def hear(tables: tuple, symbols: np.ndarray, learning: bool, forgetting: float) -> None:
     """Take in one note: a symbol for each viewpoint.
 
@@ -226,7 +227,7 @@ def hear(tables: tuple, symbols: np.ndarray, learning: bool, forgetting: float) 
             _read(automaton.states, automaton.edges, automaton.cursor, symbol)
 
 
-@njit(cache=True, nogil=True)
+@kernel_with(nogil=True)
 def study(automata: Automata, index: int, symbols: np.ndarray, weights: np.ndarray, forgetting: float) -> None:
     """Learn a corpus into one viewpoint's automaton. Each symbol counts as often as its weight says."""
     automaton = of_viewpoint(automata, index)
@@ -235,7 +236,7 @@ def study(automata: Automata, index: int, symbols: np.ndarray, weights: np.ndarr
     _gather(automaton)
 
 
-@njit(cache=True)
+@subkernel
 def _gather(automaton: Automaton) -> None:
     """Renumber breadth first, so that a context's followers lie together. Live, a prediction finds the caches cold."""
     states, counts, edges, cursor = automaton

@@ -8,7 +8,7 @@ from listener.ppm import smoothing
 from listener.ppm.automaton import BREAK, CLOCK, END
 from listener.ppm.memory import Memory
 from listener.ppm.smoothing import LONG, SHORT
-from listener.ppm.source import MAX_COMBINATIONS, alphabet
+from listener.ppm.source import alphabet
 from listener.ppm.style import Style
 from listener.ppm.viewpoints import Past, Tone
 
@@ -40,11 +40,14 @@ class Predictor:
         self._merged = self.by_memory[LONG].copy()
         self.entropy = 0.0
         """Of what `predict` last gave, in nats."""
+        others = max(source.other.most_candidates for source in self._sources)
         self._workings = smoothing.Workings(
             own_ids=np.zeros((count, size), np.int32),
-            other_ids=np.zeros((count, MAX_COMBINATIONS), np.int32),
+            other_ids=np.zeros((count, others), np.int32),
             other_counts=np.zeros(count, np.int32),
             places=np.full(smoothing.OWN_VALUES + smoothing.OTHER_VALUES, -1, np.int16),
+            marks=np.zeros((len(smoothing.MARKS), size * others), np.int32),
+            sums=np.zeros((len(smoothing.SUMS), max(size * others, count))),
             rules=np.array([system.ltm.rules(), system.stm.rules()]),
             by_viewpoint=self.by_viewpoint,
             by_memory=self.by_memory,
@@ -78,7 +81,7 @@ class Predictor:
             if (tried := (source.anchors(self._past, coming), opening)) != self._tried[index]:
                 self._try(index, *tried)
                 self._tried[index] = tried
-        return self._consult(self.long_term.counts[:], self._short_term.counts[:], self._first)
+        return self._consult(self.long_term.tables, self._short_term.tables, self._first)
 
     def _try(self, index: int, anchors: tuple | None, opening: bool) -> None:
         source, workings = self._sources[index], self._workings

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from listener.kernels import in_place, inlined, kernel, kernel_with
 from listener.ppm.automaton import (
     EXCLUDED,
     FIRST_EDGE,
@@ -35,6 +35,8 @@ LONG, SHORT = 0, 1
 # A symbol's low bits name the part that is made from the target, and its high bits the rest of a linked viewpoint.
 OWN_BITS = 16
 OWN_VALUES, OTHER_VALUES = 1 << OWN_BITS, 1 << 15
+MEMBERS, OWNERS, IN_LONGER, UNTOUCHED = MARKS = range(4)
+SHARES, SHARERS, MASS, ENTROPIES = SUMS = range(4)
 
 
 class Workings(NamedTuple):
@@ -48,6 +50,9 @@ class Workings(NamedTuple):
     """How many of those there are. A viewpoint with none is undefined."""
     places: np.ndarray
     """Scratch space, all -1 between calls."""
+    marks: np.ndarray
+    sums: np.ndarray
+    """More scratch space, whose rows are named above. Making arrays would take longer than a short prediction."""
     rules: np.ndarray
     by_viewpoint: np.ndarray
     by_memory: np.ndarray
@@ -57,7 +62,7 @@ class Workings(NamedTuple):
     memory_bias: float
 
 
-@njit(cache=True, error_model="numpy")
+@in_place
 def _start(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, rules: np.ndarray) -> tuple[int, int, int]:
     """The state and order to start from, and the longest order that has a follower."""
     longest = cursor[READ_LENGTH]
@@ -77,7 +82,7 @@ def _start(states: np.ndarray, edges: np.ndarray, cursor: np.ndarray, rules: np.
     return state, order, longest
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _adjusted(count: float, escape: int) -> tuple[float, float]:
     """What a follower keeps, and what it adds to the escape. One that has faded below a count of 1 adds less."""
     presence = min(count, 1.0)
@@ -92,14 +97,17 @@ def _adjusted(count: float, escape: int) -> tuple[float, float]:
     return count, presence * max(0.0, min(1.0, 2 - count))
 
 
-@njit(cache=True, error_model="numpy")
-def _blend(automaton: Automaton, rules: np.ndarray, places: np.ndarray, others: int, mass: np.ndarray) -> None:
+@in_place
+def _blend(automaton: Automaton, rules: np.ndarray, workings: Workings, others: int, mass: np.ndarray) -> None:
     """PPM over today's alphabet, which is `mass`'s values by `others`, summed over the others into `mass`."""
     states, counts, edges, cursor = automaton
     size, escape = len(mass) * others, int(rules[ESCAPE])
-    members, owners = np.empty(size, np.int32), np.empty(size, np.int32)
-    shares, in_longer = np.empty(size), np.zeros(size, np.bool_)
-    untouched = np.full(len(mass), others)
+    places, marks, shares = workings.places, workings.marks, workings.sums[SHARES]
+    members, owners, in_longer, untouched = marks[MEMBERS], marks[OWNERS], marks[IN_LONGER], marks[UNTOUCHED]
+    for member in range(size):
+        in_longer[member] = False
+    for own in range(len(mass)):
+        mass[own], untouched[own] = 0, others
     state, start, longest = _start(states, edges, cursor, rules)
     order, left, followers = start, 1.0, 0
     while order >= 0:
@@ -140,7 +148,7 @@ def _blend(automaton: Automaton, rules: np.ndarray, places: np.ndarray, others: 
         mass[own] += floor * untouched[own]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@in_place
 def merge(logs: np.ndarray, entropies: np.ndarray, bias: float, merged: np.ndarray) -> float:
     """The geometric mean of distributions, each weighted by its entropy to the power -bias. Returns its entropy.
 
@@ -165,7 +173,7 @@ def merge(logs: np.ndarray, entropies: np.ndarray, bias: float, merged: np.ndarr
     return max(excess - weighted / total, 0.0)
 
 
-@njit(cache=True, error_model="numpy")
+@in_place
 def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
     """Each mass becomes the log probability of one of the target values that share it. Returns the entropy."""
     total, entropy = mass.sum(), 0.0
@@ -179,21 +187,21 @@ def _to_logs(mass: np.ndarray, sharers: np.ndarray) -> float:
     return max(entropy, 0.0)
 
 
-@njit(cache=True, error_model="numpy")
+@inlined
 def _predict_viewpoint(
-    automaton: Automaton, rules: np.ndarray, own: np.ndarray, others: np.ndarray, places: np.ndarray, logs: np.ndarray
+    automaton: Automaton, rules: np.ndarray, own: np.ndarray, others: np.ndarray, workings: Workings, logs: np.ndarray
 ) -> float:
     """One viewpoint's log distribution over the target's values. Returns its entropy."""
-    distinct, sharers = 0, np.zeros(len(own))
+    distinct, places, sharers = 0, workings.places, workings.sums[SHARERS]
     for own_id in own:
         if places[own_id] < 0:
-            places[own_id] = distinct
+            places[own_id], sharers[distinct] = distinct, 0
             distinct += 1
         sharers[places[own_id]] += 1
     for place, other in enumerate(others):
         places[OWN_VALUES + other] = place
-    mass = np.zeros(distinct)
-    _blend(automaton, rules, places, len(others), mass)
+    mass = workings.sums[MASS, :distinct]
+    _blend(automaton, rules, workings, len(others), mass)
     entropy = _to_logs(mass, sharers)
     for value in range(len(own)):
         logs[value] = mass[places[own[value]]]
@@ -204,19 +212,19 @@ def _predict_viewpoint(
     return entropy
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _predict_memory(automata: Automata, workings: Workings, row: int) -> float:
     """Each viewpoint's log distribution over the target's values, and their merge, whose entropy is returned."""
-    own_ids, other_ids, other_counts, places = workings[:4]
+    own_ids, other_ids, other_counts = workings[:3]
     rules, logs, merged = workings.rules[row], workings.by_viewpoint[row], workings.by_memory[row]
-    values, entropies = len(merged), np.full(len(logs), -1.0)
+    values, entropies = len(merged), workings.sums[ENTROPIES, : len(logs)]
     for index in range(len(logs)):
         own, others = own_ids[index, :values], other_ids[index, : other_counts[index]]
         if len(others):
             automaton = of_viewpoint(automata, index)
-            entropies[index] = _predict_viewpoint(automaton, rules, own, others, places, logs[index])
+            entropies[index] = _predict_viewpoint(automaton, rules, own, others, workings, logs[index])
         else:
-            logs[index, :values] = -np.log(values)
+            logs[index, :values], entropies[index] = -np.log(values), -1
     if len(logs) > 1 or entropies[0] < 0:
         return merge(logs, entropies, workings.viewpoint_bias, merged)
     for value in range(values):
@@ -224,7 +232,7 @@ def _predict_memory(automata: Automata, workings: Workings, row: int) -> float:
     return entropies[0]
 
 
-@njit(cache=True, error_model="numpy")
+@kernel_with(_nrt=False)
 def predict(long_term: tuple, short_term: tuple, first: int, last: int, workings: tuple, merged: np.ndarray) -> float:
     """Consult the memories from `first` to `last`, and merge both. Returns the entropy.
 
@@ -237,7 +245,7 @@ def predict(long_term: tuple, short_term: tuple, first: int, last: int, workings
     return merge(own.by_memory, own.entropies, own.memory_bias, merged)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@kernel
 def divergence(logs: np.ndarray, reference: np.ndarray) -> float:
     """Kullback-Leibler, in bits."""
     return max((np.exp(logs) * (logs - reference)).sum() / np.log(2), 0.0)

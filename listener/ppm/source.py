@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -25,6 +26,13 @@ class _Half:
         self._fields = [(part.value, field_of(part.made_from)) for part in parts]
         self.ids: dict[tuple, int] = {}
         self.candidates = functools.lru_cache(maxsize=2048)(self._candidates)
+
+    @property
+    def most_candidates(self) -> int:
+        """Of the distinct ones."""
+        attributes = {part.made_from for part in self.parts}
+        sizes = (max(len(alphabet(self._alphabets, attribute, False)), 1) for attribute in attributes)
+        return min(math.prod(sizes), MAX_COMBINATIONS)
 
     def id_of(self, values: tuple) -> int:
         """Ids start at 1, since 0 is the end marker's. Once they run out, new values share the last."""

@@ -32,6 +32,7 @@ from tests.harness import COMMAND, ROOT, TUNE, Served, eventually, jack_server, 
 
 MONO = ("--texture", "mono", "--midi", "none")
 FIRST_RELEASE = "1aa4000"
+SOAK_NOTES = 1_000_000
 
 
 def cpu_seconds(service):
@@ -346,20 +347,27 @@ def start(data):
 
 
 def soak(data):
-    for name, pitches in (("random", wandering(1_000_000)), ("looped", TUNE * 100_000)):
-        listener, blocks, megabytes = listener_of(texture="mono"), [], []
-        listener.hear(Note(60), 0)
-        for block in range(100):
-            began = time.process_time()
-            for index in range(10_000 * block, 10_000 * (block + 1)):
-                listener.hear(Note(pitches[index]), 1 + index / 4)
-            blocks.append(100 * (time.process_time() - began))
-            megabytes.append(psutil.Process().memory_info().rss / 1e6)
-        late = np.mean(blocks[-10:])
+    """At the end, the listener takes turns with a new one, so that both meet the same noise."""
+
+    def spent_on(listener, pitches, indices):
+        began = time.process_time()
+        for index in indices:
+            listener.hear(Note(pitches[index]), 1 + index / 4)
+        return 1e6 * (time.process_time() - began) / len(indices)
+
+    for name, pitches in (("random", wandering(SOAK_NOTES + 10_000)), ("looped", TUNE * (SOAK_NOTES // 8))):
+        old, megabytes = listener_of(texture="mono"), []
+        for start in range(0, SOAK_NOTES, SOAK_NOTES // 10):
+            spent_on(old, pitches, range(start, start + SOAK_NOTES // 10))
+            megabytes.append(f"{psutil.Process().memory_info().rss / 1e6:.0f}")
+            print(f"{start + SOAK_NOTES // 10:,} {name} notes: {megabytes[-1]} MB", file=sys.stderr, flush=True)
+        pair, turns = (old, listener_of(texture="mono")), range(SOAK_NOTES, SOAK_NOTES + 10_000, 500)
+        late, early = np.mean([[spent_on(each, pitches, range(at, at + 500)) for each in pair] for at in turns], 0)
         print(
-            f"A million {name} notes: {blocks[0]:.0f} us each at first, {late:.0f} at the end ({late / blocks[0]:.2f}x); {megabytes[49]:.0f} MB halfway, {megabytes[-1]:.0f} at the end",
+            f"After a million {name} notes, each takes {late:.0f} us; a new listener's {early:.0f} ({late / early:.2f}x); {megabytes[4]} MB halfway, {megabytes[-1]} at the end",
             flush=True,
         )
+        del old, pair
 
 
 PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak]

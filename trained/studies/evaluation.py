@@ -46,7 +46,7 @@ def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[S
     """Run the melodies in order past one listener, whose memories are large enough to forget none of them."""
     room = 2 * sum(len(melody.tones) + 1 for melody in melodies) + 4
     predictor, system = Predictor(style, room, room), style.system
-    target = field_of(system.target)
+    target, by_memory = field_of(system.target), predictor.by_memory.item
     has_long, has_short = system.configuration != "stm", not system.configuration.startswith("ltm")
     for melody in melodies:
         for number, tone in enumerate(melody.tones, 1):
@@ -57,13 +57,21 @@ def score(style: Style, melodies: Sequence[Melody], fold: int = 0) -> Iterator[S
                 raise InputError(
                     f"{melody.piece}: note {number} starts with the one before it, so onset cannot be the target"
                 )
-            log, by_memory = predictor.predict(tone).item(place), predictor.by_memory
+            log = predictor.predict(tone).item(place)
             yield Scored(
-                *(melody.piece, melody.voice, fold, number, tone.cpitch, tone.onset, tone.dur),
+                melody.piece,
+                melody.voice,
+                fold,
+                number,
+                tone.cpitch,
+                tone.onset,
+                tone.dur,
                 getattr(tone, system.target),
-                *(math.exp(log), abs(log * BITS), predictor.entropy * BITS),
-                abs(by_memory.item(LONG, place) * BITS) if has_long else None,
-                abs(by_memory.item(SHORT, place) * BITS) if has_short else None,
+                math.exp(log),
+                abs(log * BITS),
+                predictor.entropy * BITS,
+                abs(by_memory(LONG, place) * BITS) if has_long else None,
+                abs(by_memory(SHORT, place) * BITS) if has_short else None,
             )
             predictor.hear(tone)
         predictor.end()
