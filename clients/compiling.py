@@ -16,7 +16,6 @@ from streams import child
 
 NOTICE = "First run: compiling for this machine, which takes a minute or more. Later starts are quick."
 POLL_S = 0.05
-SHARED = "shared"
 
 
 class _NotCompiled(Exception):
@@ -49,7 +48,7 @@ def is_needed(models: Sequence[Model]) -> bool:
 
 
 def _kernels() -> set[str]:
-    """Those that are compiled on their own, and not as part of their callers."""
+    """Those that Python calls. The others are compiled as part of them."""
     modules = [module for name, module in sys.modules.items() if name.startswith("listener.")]
     found = [value for module in modules for value in vars(module).values() if isinstance(value, dispatcher.Dispatcher)]
     return {_name_of(kernel) for kernel in found if kernel.targetoptions.get("inline") != "always"}
@@ -65,8 +64,7 @@ def progress() -> Generator[float, None, None]:
     with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
         tally = Path(folder, "begun")
         report = stack.enter_context(tally.open("ab"))
-        # Two processes that store one kernel for different types can confuse numba's index, so the shared ones go first.
-        for parts in ([SHARED], warm_up.PARTS):
+        for parts in warm_up.ROUNDS:
             processes = [stack.enter_context(child.start(__name__, part, stderr=report)) for part in parts]
             for process in processes:
                 stack.callback(process.kill)
@@ -78,7 +76,7 @@ def _compile(part: str) -> None:
     gc.set_threshold(100_000)  # The compiler keeps most of what it makes, so frequent collections find little.
     tell = _OnCompiling(lambda kernel: print(_name_of(kernel), file=sys.stderr, flush=True))
     with event.install_listener("numba:compile", tell):
-        (warm_up.shared_part if part == SHARED else warm_up.PARTS[part])(trained.load())
+        warm_up.PARTS[part](trained.load())
 
 
 if __name__ == "__main__":

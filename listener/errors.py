@@ -1,4 +1,4 @@
-"""The one exception that bad input raises."""
+"""The one exception that bad input raises, and help with the words of messages."""
 
 import difflib
 import re
@@ -15,6 +15,10 @@ def nearest(name: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name."""
     close = difflib.get_close_matches(name.lower(), known := list(known), n=1, cutoff=0.5)
     return f"; did you mean {close[0]!r}?" if close else f"; choose from {', '.join(known)}"
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def printable(text: str, keep: str = "") -> str:

@@ -36,12 +36,15 @@ def warm_up(models: Sequence[Model]) -> None:
         list(Listener(model).perform(_music()))
 
 
-def shared_part(model: Model) -> None:
-    """The kernels that several of the PARTS call."""
+def _networks(model: Model) -> None:
     rhythm = model.hearing.rhythm
-    logits = network.Recurrent(rhythm).step(np.zeros((1, rhythm.shape.inputs), np.float32))[0]
+    network.Recurrent(rhythm).step(np.zeros((1, rhythm.shape.inputs), np.float32))
+
+
+def _counting(model: Model) -> None:
     for kind in (np.float32, np.float64):
-        network.softmax(logits.astype(kind))
+        network.softmax(np.zeros(1, kind))
+    _expecting(("bass",), model)
 
 
 def _hearing(model: Model) -> None:
@@ -51,7 +54,8 @@ def _hearing(model: Model) -> None:
 def _percepts() -> Iterator[Percept]:
     for beat in range(12):
         time, chord = beat / 2, beat * 5 % 12
-        yield VoiceNote("melody", 60 + chord, time, None, MusicalContext(0))
+        for voice in ("melody", "bass"):
+            yield VoiceNote(voice, 60 + chord, time, None, MusicalContext(0))
         yield Change(chord, 0, time, 48)
         yield Attack(time, {64 + chord: 80, 60 + chord: 80}, {}, None, 0, {})
         yield Pulse(time, beat % 4 + 1, 4, 120.0, 0, CHORD_TONES[chord], CHORD_TONES[chord], 0, False)
@@ -68,8 +72,13 @@ def _expecting(topics: tuple[Hashable, ...], model: Model) -> None:
 
 
 PARTS: dict[str, Callable[[Model], None]] = {
+    "networks": _networks,
+    "counting": _counting,
     "hearing": _hearing,
     "melody": functools.partial(_expecting, ("melody", Change)),
     "texture": functools.partial(_expecting, (Attack,)),
 }
-"""Each needs about a third of the kernels, so they can be compiled side by side."""
+ROUNDS = (("networks", "counting"), ("hearing", "melody", "texture"))
+"""A round's parts are compiled side by side. Kernels that several call go first, since two processes that store one
+kernel can confuse numba's index.
+"""

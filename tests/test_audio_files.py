@@ -174,7 +174,7 @@ def test_a_folder_of_recordings_is_analysed_and_learnt(tmp_path, capfd):
     assert table["pitch"] == [*PHRASE, *TUNE, *PHRASE]
     assert main(["train", str(folder), "--instrument", "solo", "--counts-only", "-o", str(tmp_path / "model")]) == 0
     assert f"Learnt {len(PHRASE) + len(TUNE)} melody notes" in (said := capfd.readouterr().out)
-    assert "Left out 1 sound files" in said
+    assert "Left out 1 sound file whose" in said
     assert main(["analyze", str(folder / "b.mid"), "--format", "csv", "-o", str(folder / "a.flac")]) == 1
 
 

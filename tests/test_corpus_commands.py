@@ -34,7 +34,7 @@ def test_train_counts_what_it_reads_and_names_what_it_skips(tmp_path):
     results = [
         command("train", name, "-o", tmp_path / f"{index}.model") for index, name in enumerate([folder, f"{folder}/"])
     ]
-    assert "Read 8 pieces and 320 notes; skipped 1 files." in results[0].stdout and "broken.mid" in results[0].stderr
+    assert "Read 8 pieces and 320 notes; skipped 1 file." in results[0].stdout and "broken.mid" in results[0].stderr
     assert (tmp_path / "0.model").read_bytes() == (tmp_path / "1.model").read_bytes()
     notes = heard(melody([66, 60, 54, 60, 66, 72]), "note", models=[tmp_path / "0.model", "default"])
     assert sum(note.ic for note in notes[::2]) < sum(note.ic for note in notes[1::2]) * 0.8

@@ -128,7 +128,7 @@ def test_tuning_again_with_more_music_equals_tuning_on_all_of_it(tmp_path, tunes
     grown, whole = tmp_path / "grown", tmp_path / "whole"
     trained.train(*tunes[:2], output=grown, counts_only=True)
     assert main(["train", "--from", str(grown), *map(str, tunes[1:]), "-o", str(grown)]) == 0
-    assert "Left out 1 pieces" in capsys.readouterr().out
+    assert "Left out 1 piece that" in capsys.readouterr().out
     assert trained.train(*tunes, output=whole).pieces == 3
     assert trained.load(whole).network and grown.read_bytes() == whole.read_bytes()
 

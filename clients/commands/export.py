@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 
 from clients.options import config_of
-from listener.errors import InputError
+from listener.errors import InputError, counted
 from streams.disk import write_whole
 from streams.state import exports, forgetting, recordings, state_folder
 from streams.state.journal import Journal, Performance, opened
@@ -17,7 +17,7 @@ FORMATS = {".mid": "midi", ".midi": "midi", ".csv": "csv", ".jsonl": "jsonl", ".
 def _summary(performance: Performance) -> str:
     began = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(performance.began))
     minutes, seconds = divmod(round(performance.end - performance.start), 60)
-    notes = "1 note" if performance.notes == 1 else f"{performance.notes:,} notes"
+    notes = counted(performance.notes, "note")
     return f"{began}, {minutes}:{seconds:02} long, {notes}" + (f": {performance.title}" if performance.title else "")
 
 

@@ -2,6 +2,7 @@ import argparse
 import json
 from collections.abc import Iterator
 
+from listener.errors import counted
 from trained.store import catalogue
 from trained.store.model_file import Card
 
@@ -16,7 +17,7 @@ def _files_by_licence(card: Card) -> dict[str, list[str]]:
 
 def _rows(card: Card, in_full: bool) -> Iterator[tuple[str, object]]:
     yield "corpus", card.corpus
-    built = f"{card.pieces:,} pieces, {card.notes:,} notes"
+    built = f"{counted(card.pieces, 'piece')}, {card.notes:,} notes"
     yield "size", built if card.pieces else "not built yet; it is built on first use"
     yield "licence", card.licence
     for licence, files in _files_by_licence(card).items():

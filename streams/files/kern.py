@@ -10,8 +10,8 @@ from music21.humdrum.instruments import HumdrumInstrumentException, fromHumdrumI
 from music21.key import Key
 from music21.tempo import MetronomeMark
 
-from listener.errors import InputError
-from streams.files.notation import VELOCITIES, Bar, Head, Score, counted, sounds
+from listener.errors import InputError, counted
+from streams.files.notation import VELOCITIES, Bar, Head, Score, sounds
 from streams.files.piece import ACCENT, FERMATA, LYRIC, STACCATO
 
 MARKS = {";": FERMATA, "'": STACCATO, "`": STACCATO, "^": ACCENT}

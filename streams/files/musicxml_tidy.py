@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement
 
-from streams.files.notation import counted
+from listener.errors import counted
 
 HEARD_IN_NOTE = {"chord", "pitch", "rest", "duration", "tie", "staff", "notations", "lyric"}
 HEARD_IN_NOTATIONS = {"fermata", "articulations"}

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from listener.errors import counted
 from streams.files.piece import BAR, CONTROL, NOTE, TEMPO, Piece, table
 
 VELOCITIES = {"ppp": 28, "pp": 38, "p": 50, "mp": 62, "mf": 74, "f": 88, "ff": 102, "fff": 114}
@@ -51,10 +52,6 @@ class Score:
 
 def quarters_in(meter: tuple[int, int]) -> float:
     return 4 * meter[0] / meter[1]
-
-
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
 def sounds(heads: Iterable[Head]) -> list[Head]:

@@ -1,6 +1,6 @@
 """Speed and staying power, each ratio from one run: python -m tests.benchmarks.speed DATA [PART...]
 
-The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start and soak.
+The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak and loop.
 """
 
 import contextlib
@@ -346,31 +346,37 @@ def start(data):
     print(f"Start to /health: {min(spent):.2f} s; listener --help: {min(timed('--help') for _ in range(3)):.2f} s")
 
 
-def soak(data):
+def _soak(name, pitches):
     """At the end, the listener takes turns with a new one, so that both meet the same noise."""
 
-    def spent_on(listener, pitches, indices):
+    def spent_on(listener, first, count):
         began = time.process_time()
-        for index in indices:
+        for index in range(first, first + count):
             listener.hear(Note(pitches[index]), 1 + index / 4)
-        return 1e6 * (time.process_time() - began) / len(indices)
+        return 1e6 * (time.process_time() - began) / count
 
-    for name, pitches in (("random", wandering(SOAK_NOTES + 10_000)), ("looped", TUNE * (SOAK_NOTES // 8))):
-        old, megabytes = listener_of(texture="mono"), []
-        for start in range(0, SOAK_NOTES, SOAK_NOTES // 10):
-            spent_on(old, pitches, range(start, start + SOAK_NOTES // 10))
-            megabytes.append(f"{psutil.Process().memory_info().rss / 1e6:.0f}")
-            print(f"{start + SOAK_NOTES // 10:,} {name} notes: {megabytes[-1]} MB", file=sys.stderr, flush=True)
-        pair, turns = (old, listener_of(texture="mono")), range(SOAK_NOTES, SOAK_NOTES + 10_000, 500)
-        late, early = np.mean([[spent_on(each, pitches, range(at, at + 500)) for each in pair] for at in turns], 0)
-        print(
-            f"After a million {name} notes, each takes {late:.0f} us; a new listener's {early:.0f} ({late / early:.2f}x); {megabytes[4]} MB halfway, {megabytes[-1]} at the end",
-            flush=True,
-        )
-        del old, pair
+    old, megabytes, tenth = listener_of(texture="mono"), [], SOAK_NOTES // 10
+    for first in range(0, SOAK_NOTES, tenth):
+        spent_on(old, first, tenth)
+        megabytes.append(psutil.Process().memory_info().rss / 1e6)
+        print(f"{first + tenth:,} {name} notes: {megabytes[-1]:.0f} MB", file=sys.stderr, flush=True)
+    pair, turns = (old, listener_of(texture="mono")), range(SOAK_NOTES, SOAK_NOTES + 10_000, 500)
+    late, early = np.mean([[spent_on(each, first, 500) for each in pair] for first in turns], 0)
+    print(
+        f"After a million {name} notes, each takes {late:.0f} us; a new listener's {early:.0f} ({late / early:.2f}x); {megabytes[4]:.0f} MB halfway, {megabytes[-1]:.0f} at the end",
+        flush=True,
+    )
 
 
-PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak]
+def soak(data):
+    _soak("random", wandering(SOAK_NOTES + 10_000))
+
+
+def loop(data):
+    _soak("looped", TUNE * (SOAK_NOTES // 8))
+
+
+PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak, loop]
 
 if __name__ == "__main__":
     for part in PARTS:

@@ -16,7 +16,7 @@ from typing import Generic, TypeVar
 
 from tqdm import tqdm
 
-from listener.errors import InputError, nearest
+from listener.errors import InputError, counted, nearest
 from streams import files
 from streams.files.piece import Piece
 from trained.corpora import score_cache
@@ -106,7 +106,7 @@ class Corpus(Generic[T]):
     warnings: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
-        return f"Read {self.pieces:,} pieces and {self.notes:,} notes; skipped {len(self.skipped)} files."
+        return f"Read {counted(self.pieces, 'piece')} and {counted(self.notes, 'note')}; skipped {counted(len(self.skipped), 'file')}."
 
 
 def _read_one(reader: Reader, extract: Callable[[Piece], list[T]], path: Path) -> Corpus[T]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from listener.errors import InputError
+from listener.errors import InputError, counted
 from listener.events import Note
 from listener.hearing.percepts import VoiceNote
 from listener.melody import line
@@ -113,7 +113,7 @@ def _corpus_of(model: str | Path, say: Say) -> tuple[Card, Melodies]:
             f"{model} holds no corpus to learn again, as shipped models and those that release 0.1.0 made without a "
             "network do not; train on the music itself"
         )
-    say(f"Took {card.pieces:,} pieces and {sum(map(len, melodies)):,} melody notes from {model}.")
+    say(f"Took {counted(card.pieces, 'piece')} and {sum(map(len, melodies)):,} melody notes from {model}.")
     return card, melodies
 
 
@@ -143,7 +143,7 @@ def _music_in(paths: Sequence[str | Path], say: Say) -> list[Path]:
         path for path in found if not files.is_audio(path) or path in named or path.with_suffix("") not in written_down
     ]
     if len(kept) < len(found):
-        say(f"Left out {len(found) - len(kept):,} sound files whose notes are in a file of the same name.")
+        say(f"Left out {counted(len(found) - len(kept), 'sound file')} whose notes are in a file of the same name.")
     return kept
 
 
@@ -164,7 +164,7 @@ def _new_pieces(
     outlines = set(map(outline, known))
     pieces = [piece for piece in read.items if not outlines.issuperset(map(outline, piece))]
     if len(pieces) < read.pieces:
-        say(f"Left out {read.pieces - len(pieces):,} pieces that the model holds already.")
+        say(f"Left out {counted(read.pieces - len(pieces), 'piece')} that the model holds already.")
     return pieces
 
 
