@@ -6,6 +6,7 @@ import sys
 
 from clients import results
 from clients.system_options import system_of
+from listener.errors import counted
 from listener.ppm.system import System
 from streams import tables
 from trained.studies import evaluation
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _summarise(system: System, folds: int, rows: list[evaluation.Scored]) -> None:
-    in_folds = "1 fold" if folds == 1 else f"{folds} folds"
+    in_folds = counted(folds, "fold")
     melodies = itertools.accumulate(row.note == 1 for row in rows)
     means = [
         evaluation.mean_ic(row for _, row in group)
