@@ -4,22 +4,16 @@ python -m tests.benchmarks.hearing DATA [test|validation [melody|keys|beats...]]
 """
 
 import sys
-import time
 from pathlib import Path
 
 import mir_eval
 import numpy as np
 
-from listener import Settings
-from listener.deadlines import perform
-from listener.hearing.ear import Ear
-from streams.files.timeline import timeline
 from tests.benchmarks import keys_and_chords
 from tests.benchmarks.analysis import analyze
 from tests.benchmarks.true_surprises import unlabelled
 from trained.corpora import bands, classical, note_tables, pop
 from trained.corpora.labels import Labels
-from trained.store import catalogue
 
 
 def melody_f1(song, frames):
@@ -91,13 +85,6 @@ def main(data, split="test", *topics):
                 f"{name:13} {measure.__name__:11} {np.nanmean(list(map(measure, songs, results))):.3f} over {len(songs)} pieces",
                 flush=True,
             )
-    songs = [classical.asap(path) for path in classical.asap_paths(Path(data), split)[::8]]
-    events, notes = [list(timeline(song.piece)) for song in songs], sum(len(song.piece.notes) for song in songs)
-    for _ in range(2):  # The first round loads the kernels.
-        start = time.process_time()
-        for timed in events:
-            list(perform(Ear(catalogue.hearing(), Settings(beat="track")), timed))
-    print(f"Hearing takes {1e6 * (time.process_time() - start) / notes:.0f} us a note on ASAP")
 
 
 if __name__ == "__main__":

@@ -5,11 +5,10 @@ import sys
 import time
 from pathlib import Path
 
-from listener.ppm.style import Style
 from listener.ppm.system import Smoothing, System
 from tests.harness import command
 from trained.corpora.melodies import read_set
-from trained.studies.evaluation import alphabets_of, cross_validate, folds_of, mean_ic, score
+from trained.studies.evaluation import cross_validate, folds_of, mean_ic
 
 CLIVE = ("cpint:dur", "cpitch:dur", "cpint:dur-ratio", "cpintfip")
 CKEY = (*CLIVE, "cpintfref:cpintfip", "cpintfref:dur")
@@ -49,20 +48,6 @@ def main(folder):
         )
     for name, sources in SYSTEMS.items():
         print(f"{name:9} {ten_fold(folder, 'chorales', System(sources)):.4f}, IDyOM {anchors(folder, name)[0]:.4f}")
-    chorales = read_set(folder / "melodies" / "chorales.jsonl")
-    for name, sources, theirs in (("cpitch", ("cpitch",), 81), ("Clive", CLIVE, 3970)):
-        spent = notes = 0
-        for fold in range(10):
-            style = Style.of(
-                System(sources),
-                alphabets_of(chorales),
-                [melody.tones for index, melody in enumerate(chorales) if index % 10 != fold],
-            )
-            assert style.counts
-            start = time.perf_counter()
-            notes += len(list(score(style, chorales[fold::10])))
-            spent += time.perf_counter() - start
-        print(f"{name:9} {1e6 * spent / notes:.1f} us to predict and learn a note; IDyOM took {theirs} on an AMD EPYC")
     start = time.perf_counter()
     command("evaluate", folder / "melodies" / "chorales.jsonl", "--viewpoints", ",".join(CLIVE), check=True)
     print(f"listener evaluate, Clive, ten folds, with start-up: {time.perf_counter() - start:.1f} s")

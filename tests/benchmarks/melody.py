@@ -1,6 +1,6 @@
 """Melody prediction from bare MIDI, through `train` and `analyze`: python -m tests.benchmarks.melody IDYOM_DIR DATA [PART...]
 
-The parts are chorales, twins, sets, pop, styles, human, calibration and speed. All of them take about ten minutes.
+The parts are chorales, twins, sets, pop, styles, human and calibration.
 """
 
 import csv
@@ -14,7 +14,6 @@ import numpy as np
 from numba import njit
 from scipy.sparse.csgraph import connected_components
 
-from listener import Note
 from listener.ppm.style import Style
 from listener.ppm.system import System
 from streams import files
@@ -22,7 +21,7 @@ from streams.files.midi_writer import write_midi
 from streams.files.piece import TEMPO, table
 from tests.benchmarks.analysis import analyze, analyze_files
 from tests.benchmarks.idyom import CLIVE
-from tests.harness import command, listener_of, played
+from tests.harness import command, played
 from trained.corpora import classical, pop, styles
 from trained.corpora.melodies import melodies_of, read_set
 from trained.store import catalogue
@@ -215,21 +214,9 @@ def calibration(data):
     print(f"surprise is over 0.95 on {np.mean(np.array(ranks) > 0.95):.1%} of notes")
 
 
-def speed(data):
-    spent = count = 0
-    for song in pop_melodies(data, "test")[:20]:
-        listener, start = listener_of(texture="mono"), time.perf_counter()
-        for onset, pitch in song.piece.notes[["start", "pitch"]].tolist():
-            listener.wake(onset)
-            start = time.perf_counter()
-            listener.hear(Note(pitch), onset)
-            spent, count = spent + time.perf_counter() - start, count + 1
-    print(f"Answering, learning and expecting take {1e6 * spent / count:.0f} us a melody note")
-
-
 def main(folder, data, *parts):
     sets, data = {path.stem: read_set(path) for path in sorted(Path(folder).glob("melodies/*.jsonl"))}, Path(data)
-    shipped = {"pop": unseen_pop, "styles": unseen_styles, "human": human, "calibration": calibration, "speed": speed}
+    shipped = {"pop": unseen_pop, "styles": unseen_styles, "human": human, "calibration": calibration}
     parts = parts or ("chorales", "twins", "sets", *shipped)
     kept_out = styles.measured_tunes(data)
     assert all(kept_out.has_twin_of([tone.cpitch for tone in melody.tones]) for melody in sets["chorales"])

@@ -1,11 +1,10 @@
 """Speed and staying power, each ratio from one run: python -m tests.benchmarks.speed DATA [PART...]
 
-The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak and loop.
+The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak and loop.
 """
 
 import contextlib
 import json
-import os
 import random
 import resource
 import selectors
@@ -28,10 +27,9 @@ from streams.state.journal import opened
 from streams.state.writer import SNAPSHOT_LESSONS, Writer
 from tests.benchmarks.wire import drain, echo_server, raw_subscriber, round_trips, wait_for, wandering
 from tests.broker import Mosquitto
-from tests.harness import COMMAND, ROOT, TUNE, Served, eventually, jack_server, listener_of
+from tests.harness import COMMAND, TUNE, Served, eventually, jack_server, listener_of
 
 MONO = ("--texture", "mono", "--midi", "none")
-FIRST_RELEASE = "1aa4000"
 SOAK_NOTES = 1_000_000
 
 
@@ -317,25 +315,6 @@ def analysis(data):
     )
 
 
-def release(data):
-    """Against the first release, from git. Each starts with nothing compiled."""
-    songs = sorted(Path(data).glob("pop909/POP909/*/*.mid"))[500:530]
-    runs = {
-        "First analyze, of one song": ([songs[0]], 1),
-        "analyze --types note, 30 pop songs": ([*songs, "--types", "note"], 2),
-        "analyze, every frame": (songs, 2),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(f"git archive {FIRST_RELEASE} | tar x -C {folder}", shell=True, cwd=ROOT, check=True)
-        trees = [
-            {"cwd": tree, "env": os.environ | {"PYTHONPATH": str(tree), "NUMBA_CACHE_DIR": f"{folder}/cache"}}
-            for tree in (ROOT, folder)
-        ]
-        for name, (arguments, rounds) in runs.items():
-            ours, theirs = np.min([[timed("analyze", *arguments, **tree) for tree in trees] for _ in range(rounds)], 0)
-            print(f"{name}: {ours:.1f} s; the first release {theirs:.1f} s ({theirs / ours:.2f}x as fast)", flush=True)
-
-
 def start(data):
     spent = []
     for _ in range(3):
@@ -376,7 +355,7 @@ def loop(data):
     _soak("looped", TUNE * (SOAK_NOTES // 8))
 
 
-PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, release, start, soak, loop]
+PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak, loop]
 
 if __name__ == "__main__":
     for part in PARTS:
