@@ -8,7 +8,7 @@ import numpy as np
 
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
-from listener.kernels import in_place, inlined, kernel, largest, subkernel
+from listener.kernels import in_place, inlined, kernel, largest, put
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=4096)]
 F = np.float32
@@ -106,13 +106,9 @@ def _in_use(inputs: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
-    rows, size = inputs.shape
-    units, used = weights.shape[1], _in_use(inputs)
-    outputs = np.empty((rows, units), F)
-    for row in range(rows):
-        for unit in range(units):
-            outputs[row, unit] = weights[size, unit]
+def add_products(outputs: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> None:
+    """`outputs += inputs @ weights`, for as many rows of the weights as there are inputs."""
+    rows, units, used = len(inputs), weights.shape[1], _in_use(inputs)
     # Eight inputs at a time, since writing the totals back costs more than the arithmetic.
     for at in range(0, len(used) - 7, 8):
         i, w = used[at:], weights
@@ -130,8 +126,23 @@ def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarra
             value, weight = inputs[row, last], weights[last]
             for unit in range(units):
                 total[unit] += value * weight[unit]
-        for unit in range(units if rectified else 0):
-            total[unit] = max(total[unit], F(0))
+
+
+@in_place
+def rectify(rows: np.ndarray) -> None:
+    for row in rows:
+        for unit in range(len(row)):
+            row[unit] = max(row[unit], F(0))
+
+
+@kernel
+def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
+    outputs = np.empty((len(inputs), weights.shape[1]), F)
+    for row in outputs:
+        put(row, weights[-1])
+    add_products(outputs, inputs, weights)
+    if rectified:
+        rectify(outputs)
     return outputs
 
 
@@ -149,24 +160,27 @@ def _sigmoid(value: np.float32) -> np.float32:
     return F(0.5) + F(0.5) * _tanh(F(0.5) * value)
 
 
-@subkernel
-def _side_by_side(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    rows, size = left.shape
-    joined = np.empty((rows, 2 * size), F)
-    for row in range(rows):
-        for unit in range(size):
-            joined[row, unit], joined[row, size + unit] = left[row, unit], right[row, unit]
-    return joined
+@kernel
+def carried(lstm: Lstm) -> np.ndarray:
+    """What the state and the bias bring to each layer's gates. It is half of a step, and need not wait for the input."""
+    layers, _, rows, size = lstm.state.shape
+    totals = np.empty((layers, rows, 4 * size), F)
+    for layer in range(layers):
+        for row in range(rows):
+            put(totals[layer, row], lstm.gates[layer, -1])
+        add_products(totals[layer], lstm.state[layer, 0], lstm.gates[layer, size:])
+    return totals
 
 
 @kernel
-def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
-    """One step for each row of `inputs`."""
+def step_from(carried_totals: np.ndarray, inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
+    """The rest of a step. It uses up the totals."""
     below = entered = dense(inputs, lstm.entry, True)
     rows, size = entered.shape
     state, gates = lstm.state, lstm.gates
     for layer in range(len(gates)):
-        totals = dense(_side_by_side(below, state[layer, 0]), gates[layer], False)
+        totals = carried_totals[layer]
+        add_products(totals, below, gates[layer])
         for row in range(rows):
             total, hidden, cell = totals[row], state[layer, 0, row], state[layer, 1, row]
             admit, keep, new, show = total[:size], total[size : 2 * size], total[2 * size : 3 * size], total[3 * size :]
@@ -175,7 +189,16 @@ def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
             for unit in range(size):
                 hidden[unit] = _sigmoid(show[unit]) * _tanh(cell[unit])
         below = state[layer, 0]
-    return dense(dense(_side_by_side(below, entered), lstm.head, True), lstm.exit, False)
+    head = dense(entered, lstm.head[size:], False)
+    add_products(head, below, lstm.head)
+    rectify(head)
+    return dense(head, lstm.exit, False)
+
+
+@kernel
+def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
+    """One step for each row of `inputs`."""
+    return step_from(carried(lstm), inputs, lstm)
 
 
 @kernel

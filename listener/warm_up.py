@@ -6,9 +6,10 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 import numpy as np
 
 from listener import frames, network
-from listener.contract import topic_of
+from listener.contract import Expecter, topic_of
 from listener.deadlines import perform
 from listener.events import Beat, Chord, Event, Note, Reset
+from listener.harmony.beats import Beats
 from listener.hearing.ear import Ear
 from listener.hearing.percepts import Attack, Change, MusicalContext, Percept, Pulse, VoiceNote
 from listener.mind import Mind
@@ -39,6 +40,7 @@ def warm_up(models: Sequence[Model]) -> None:
 def _networks(model: Model) -> None:
     rhythm = model.hearing.rhythm
     network.Recurrent(rhythm).step(np.zeros((1, rhythm.shape.inputs), np.float32))
+    _tell(Beats(model.name, model.jordan, Settings(), frames.Stamps()))
 
 
 def _counting(model: Model) -> None:
@@ -61,14 +63,19 @@ def _percepts() -> Iterator[Percept]:
         yield Pulse(time, beat % 4 + 1, 4, 120.0, 0, CHORD_TONES[chord], CHORD_TONES[chord], 0, False)
 
 
+def _tell(expecter: Expecter) -> None:
+    expecter.start_piece(0.0)
+    for percept in (percept for percept in _percepts() if topic_of(percept) in expecter.topics):
+        expecter.answer(percept, 0.0)
+        list(expecter.learn(percept, 0.0))
+
+
 def _expecting(topics: tuple[Hashable, ...], model: Model) -> None:
     stamps = frames.Stamps()
     expecters = [*Mind(model, Settings(), stamps).expecters, Moments(model.moments, model.concert_jordan, None, stamps)]
-    for expecter in (expecter for expecter in expecters if set(topics) & set(expecter.topics)):
-        expecter.start_piece(0.0)
-        for percept in (percept for percept in _percepts() if topic_of(percept) in expecter.topics):
-            expecter.answer(percept, 0.0)
-            expecter.learn(percept, 0.0)
+    for expecter in expecters:
+        if set(topics) & set(expecter.topics):
+            _tell(expecter)
 
 
 PARTS: dict[str, Callable[[Model], None]] = {
