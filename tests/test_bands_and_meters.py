@@ -100,6 +100,7 @@ def test_a_passage_finds_its_earlier_hearing_at_any_lag_and_hour(seed, lag, star
     for time, pitch in passage + [(time + lag + chance.gauss(0, 0.01), pitch) for time, pitch in passage]:
         for lags in (memory.texture, memory.outline):
             echoes.advance(lags, start + time)
-        found = echoes.sound(memory, pitch, 64, start + time, True, np.zeros(128, np.float32))
+        found = np.zeros((echoes.KEPT, echoes.TIME + 1))
+        echoes.sound(found, memory, pitch, 64, start + time, True, np.zeros(128, np.float32))
     best = max(found[found[:, echoes.SERIAL] > 0], key=lambda echo: echoes.agreement(memory.texture, echo[echoes.LAG]))
     assert best[echoes.SERIAL] == len(passage)
