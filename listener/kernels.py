@@ -52,6 +52,13 @@ def put(row: np.ndarray, values: np.ndarray) -> None:
 
 
 @in_place
+def add(row: np.ndarray, values: np.ndarray) -> None:
+    """`row += values[: len(row)]`, for the same reason."""
+    for index in range(len(row)):
+        row[index] += values[index]
+
+
+@in_place
 def scale(row: np.ndarray, factor: float) -> None:
     """`row *= factor`, for a row that is cut from a larger array, for the same reason."""
     for index in range(len(row)):

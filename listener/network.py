@@ -135,11 +135,16 @@ def rectify(rows: np.ndarray) -> None:
             row[unit] = max(row[unit], F(0))
 
 
+@in_place
+def _start_at_bias(totals: np.ndarray, weights: np.ndarray) -> None:
+    for row in totals:
+        put(row, weights[-1])
+
+
 @kernel
 def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
     outputs = np.empty((len(inputs), weights.shape[1]), F)
-    for row in outputs:
-        put(row, weights[-1])
+    _start_at_bias(outputs, weights)
     add_products(outputs, inputs, weights)
     if rectified:
         rectify(outputs)
@@ -166,8 +171,7 @@ def carried(lstm: Lstm) -> np.ndarray:
     layers, _, rows, size = lstm.state.shape
     totals = np.empty((layers, rows, 4 * size), F)
     for layer in range(layers):
-        for row in range(rows):
-            put(totals[layer, row], lstm.gates[layer, -1])
+        _start_at_bias(totals[layer], lstm.gates[layer])
         add_products(totals[layer], lstm.state[layer, 0], lstm.gates[layer, size:])
     return totals
 

@@ -84,7 +84,10 @@ class Echoes(NamedTuple):
 def sound(
     found: np.ndarray, echoes: Echoes, pitch: int, velocity: int, time: float, top: bool, lengths: np.ndarray
 ) -> None:
-    """Fills in a new note's echoes. It votes and is remembered. `lengths` has the last length of its pitch, by velocity."""
+    """Writes a new note's echoes into `found`, which must start as zeros. The note votes and is remembered.
+
+    `lengths` has the last length of its pitch, by velocity.
+    """
     ring, struck = echoes.notes[pitch], echoes.struck[pitch]
     if struck:
         last = ring[(struck - 1) % KEPT]

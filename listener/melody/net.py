@@ -13,14 +13,14 @@ import numpy as np
 from listener import network
 from listener.cues import BIAS, CueAxes, CueTable
 from listener.errors import InputError
-from listener.kernels import kernel, put, subkernel
+from listener.kernels import add, kernel, put, subkernel
 from listener.melody import attention
 from listener.melody.candidate_cues import CANDIDATE_CUES
 from listener.melody.evidence import Evidence
 from listener.melody.features import CANDIDATES, EXPERTS, REACH
 from listener.melody.note_cues import NOTE_CUES
 from listener.melody.tunes import BOUNDARY
-from listener.network import Lstm, LstmShape, dense, softmax
+from listener.network import Lstm, LstmShape, add_products, dense, rectify, softmax
 from listener.timing import BINS
 
 WAIT_REACH = 24
@@ -101,13 +101,11 @@ def _score(said: np.ndarray, candidates: np.ndarray, voted: np.ndarray, scorer: 
     """A logit for each candidate, then one for any wider leap."""
     cues, votes, intervals, middle, score = scorer
     hidden = dense(candidates, cues, False)
+    add_products(hidden, voted, votes)
     for candidate in range(CANDIDATES):
-        for head in range(attention.HEADS):
-            for unit in range(len(score)):
-                hidden[candidate, unit] += voted[candidate, head] * votes[head, unit]
-        for unit in range(len(score)):
-            total = hidden[candidate, unit] + intervals[candidate, unit] + said[CONTEXT + unit]
-            hidden[candidate, unit] = max(total, np.float32(0))
+        add(hidden[candidate], intervals[candidate])
+        add(hidden[candidate], said[CONTEXT:])
+    rectify(hidden)
     hidden = dense(hidden, middle, True)
     logits, trust, readout = said[: ESCAPE + 1].copy(), said[TRUST], said[CONTEXT + len(score) :]
     for candidate in range(CANDIDATES):

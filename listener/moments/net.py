@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 
 from listener.cues import BIAS, CueAxes, CueTable
-from listener.kernels import put, subkernel
+from listener.kernels import add, put, subkernel
 from listener.moments.expression_cues import EXPRESSION_CUES, LOUDNESS_COUNT, WAIT_COUNT
 from listener.moments.pitch_cues import CLASS_CUES, COMPANION_CUES, PITCH_CUES, PitchCues
 from listener.moments.texture import Guess
-from listener.network import F, Size, check_layout, dense, softmax
+from listener.network import F, Size, check_layout, dense, rectify, softmax
 
 NEARBY = 12
 """The first candidates are this many neighbouring semitones. The rest are octaves of the played note."""
@@ -105,9 +105,8 @@ def score_candidates(
     for note, pitch in enumerate(pitches):
         alone = dense(cues.pitches[note], weights.pitch_entry, False)
         for index, shift in enumerate(shifts):
-            row, own_class = alone[index], by_class[(pitch + shift) % 12]
-            for unit in range(size):
-                row[unit] = max(row[unit] + own_class[unit], F(0))
+            add(alone[index], by_class[(pitch + shift) % 12])
+        rectify(alone)
         for index in range(NEARBY):
             row, total, most = alone[index], pooled[index, :size], pooled[index, size:]
             for unit in range(size):
@@ -116,8 +115,8 @@ def score_candidates(
         joined = dense(alone, weights.note_middle, False)
         company = dense(cues.companions[note], weights.companion_entry, False)
         for index in range(len(shifts)):
-            for unit in range(size):
-                joined[index, unit] = max(joined[index, unit] + company[index, unit], F(0))
+            add(joined[index], company[index])
+        rectify(joined)
         hidden = dense(joined, weights.note_head, True)
         put(logits[note], dense(hidden, weights.note_exit, False)[:, 0])
         for index, shift in enumerate(shifts):

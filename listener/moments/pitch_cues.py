@@ -148,9 +148,9 @@ def _planes(memory: PitchMemory, recall: Recall, time: float, wait: float) -> tu
             plane[pitch] = latest[pitch]
     for row in range(len(PITCH_SPANS_S)):
         plane, trace = planes[PLANE.last_half_second + row, MARGIN:], memory.traces[row]
-        scale = F(2) / (largest(trace) + F(1))
+        gain = F(2) / (largest(trace) + F(1))
         for pitch in range(128):
-            plane[pitch] = np.sqrt(np.sqrt(trace[pitch] * scale)) if row > 1 else np.sqrt(trace[pitch] * scale)
+            plane[pitch] = np.sqrt(np.sqrt(trace[pitch] * gain)) if row > 1 else np.sqrt(trace[pitch] * gain)
     for pitch in range(128):
         planes[PLANE.recency, MARGIN + pitch] = 1 / (0.7 + (time - memory.struck_at[pitch]) / 6)
     for back in range(2):
@@ -158,9 +158,9 @@ def _planes(memory: PitchMemory, recall: Recall, time: float, wait: float) -> tu
         for earlier in range(128):
             if memory.latest[back, earlier]:
                 counts = memory.followers[back, earlier]
-                scale = F(2) / (sources * (counts[-1] + F(1)))
+                gain = F(2) / (sources * (counts[-1] + F(1)))
                 for pitch in range(128):
-                    plane[pitch] += scale * counts[pitch]
+                    plane[pitch] += gain * counts[pitch]
         for pitch in range(128):
             plane[pitch] = np.sqrt(plane[pitch])
     for matcher in range(MATCHERS):

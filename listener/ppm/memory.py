@@ -24,8 +24,6 @@ class Memory:
         self._log = np.zeros((capacity, viewpoints), np.int32)
         self._spare = Automata.empty(viewpoints, capacity, self._training)
         self.counts = Automata.empty(viewpoints, capacity, self._training)
-        self.tables = tuple(self.counts)
-        """The `counts` as kernels take them."""
         self.forget()
 
     def forget(self) -> None:
@@ -36,7 +34,7 @@ class Memory:
             pass
 
     def hear(self, symbols: np.ndarray, learning: bool) -> None:
-        automaton.hear(self.tables, symbols, learning, self._forgetting)
+        automaton.hear(tuple(self.counts), symbols, learning, self._forgetting)
         if not learning:
             return
         self._log[self._learnt % self._capacity] = symbols
@@ -61,5 +59,5 @@ class Memory:
             position += 1
             if position % RELEARNT_PER_NOTE == 0:
                 yield
-        self.counts, self._spare, self.tables = self._spare, self.counts, tuple(self._spare)
+        self.counts, self._spare = self._spare, self.counts
         self._oldest, self._succession = oldest, None

@@ -81,7 +81,7 @@ class Predictor:
             if (tried := (source.anchors(self._past, coming), opening)) != self._tried[index]:
                 self._try(index, *tried)
                 self._tried[index] = tried
-        return self._consult(self.long_term.tables, self._short_term.tables, self._first)
+        return self._consult(tuple(self.long_term.counts), tuple(self._short_term.counts), self._first)
 
     def _try(self, index: int, anchors: tuple | None, opening: bool) -> None:
         source, workings = self._sources[index], self._workings
