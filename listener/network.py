@@ -135,16 +135,11 @@ def rectify(rows: np.ndarray) -> None:
             row[unit] = max(row[unit], F(0))
 
 
-@in_place
-def _start_at_bias(totals: np.ndarray, weights: np.ndarray) -> None:
-    for row in totals:
-        put(row, weights[-1])
-
-
 @kernel
 def dense(inputs: np.ndarray, weights: np.ndarray, rectified: bool) -> np.ndarray:
     outputs = np.empty((len(inputs), weights.shape[1]), F)
-    _start_at_bias(outputs, weights)
+    for row in outputs:
+        put(row, weights[-1])
     add_products(outputs, inputs, weights)
     if rectified:
         rectify(outputs)
@@ -166,24 +161,13 @@ def _sigmoid(value: np.float32) -> np.float32:
 
 
 @kernel
-def carried(lstm: Lstm) -> np.ndarray:
-    """What the state and the bias bring to each layer's gates. It is half of a step, and need not wait for the input."""
-    layers, _, rows, size = lstm.state.shape
-    totals = np.empty((layers, rows, 4 * size), F)
-    for layer in range(layers):
-        _start_at_bias(totals[layer], lstm.gates[layer])
-        add_products(totals[layer], lstm.state[layer, 0], lstm.gates[layer, size:])
-    return totals
-
-
-@kernel
-def step_from(carried_totals: np.ndarray, inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
-    """The rest of a step. It uses up the totals."""
+def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
+    """One step for each row of `inputs`."""
     below = entered = dense(inputs, lstm.entry, True)
     rows, size = entered.shape
     state, gates = lstm.state, lstm.gates
     for layer in range(len(gates)):
-        totals = carried_totals[layer]
+        totals = dense(state[layer, 0], gates[layer, size:], False)
         add_products(totals, below, gates[layer])
         for row in range(rows):
             total, hidden, cell = totals[row], state[layer, 0, row], state[layer, 1, row]
@@ -197,12 +181,6 @@ def step_from(carried_totals: np.ndarray, inputs: np.ndarray, lstm: Lstm) -> np.
     add_products(head, below, lstm.head)
     rectify(head)
     return dense(head, lstm.exit, False)
-
-
-@kernel
-def step(inputs: np.ndarray, lstm: Lstm) -> np.ndarray:
-    """One step for each row of `inputs`."""
-    return step_from(carried(lstm), inputs, lstm)
 
 
 @kernel

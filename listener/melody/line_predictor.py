@@ -66,11 +66,6 @@ class LinePredictor:
         pitches = self._network.opening.copy() if self._network else np.exp(merged)
         return NextNote(pitches, self.timing.waits.copy())
 
-    def get_ready(self) -> None:
-        """Once an expectation has been sent: makes the next `hear` quicker."""
-        if self._network:
-            self._network.get_ready()
-
     def hear(self, note: VoiceNote) -> NextNote:
         """Learn a note."""
         last_onset, key = self.timing.last_onset, note.context.key

@@ -168,20 +168,13 @@ class MelodyPredictor:
         for trunk in self._trunks:
             trunk.state[:] = 0
         self._attended = [attention.Attended.blank() for _ in self._trunks]
-        self._carried: list[np.ndarray] = []
-
-    def get_ready(self) -> None:
-        """Do the part of the next prediction that need not wait for its note."""
-        self._carried = self._carried or [network.carried(trunk) for trunk in self._trunks]
 
     def predict(
         self, evidence: Evidence, last: int, merged: np.ndarray, last_wait: float
     ) -> tuple[np.ndarray, np.ndarray]:
         """The next pitch and wait. `merged` is the counting models' own merge, and `last_wait` a place among the bins."""
         beliefs, share = np.zeros(WAITS.stop), 1 / len(self._trunks)
-        self.get_ready()
-        members, self._carried = zip(self._trunks, self._carried, self._scorers, self._attended, strict=True), []
-        for trunk, carried, scorer, attended in members:
-            said = network.step_from(carried, evidence.note, trunk)[0]
+        for trunk, scorer, attended in zip(self._trunks, self._scorers, self._attended, strict=True):
+            said = network.step(evidence.note, trunk)[0]
             _add_belief(said, evidence.candidates, last, attended, scorer, share, beliefs)
         return _over_all_pitches(beliefs, last, merged), _waits(beliefs[WAITS], last_wait)

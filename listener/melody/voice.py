@@ -1,7 +1,6 @@
 """One listener following one voice: its standing expectation, and the answer to each note."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -61,9 +60,8 @@ class Voice(Expecter):
         opening = self._expect(self._predictor.opening(), note.time, at)
         return [opening, self._score(note, opening, at)]
 
-    def learn(self, note: VoiceNote, at: float) -> Iterator[frames.Frame]:
-        yield self._expect(self._predictor.hear(note), note.time, at)
-        self._predictor.get_ready()
+    def learn(self, note: VoiceNote, at: float) -> list[frames.Frame]:
+        return [self._expect(self._predictor.hear(note), note.time, at)]
 
     def study(self, learnt: np.ndarray) -> None:
         for notes in lessons.pieces(learnt, lessons.VOICES[self._name]):
