@@ -14,6 +14,7 @@ from tests.harness import TUNE, command, heard, melody, write_midi
 from tests.pinned.performances import two_hands
 from trained.corpora.corpus import FILES_WORTH_A_POOL, music21_folder
 from trained.corpora.melodies import melodies_of
+from trained.studies.evaluation import NOTES_WORTH_A_POOL
 from trained.studies.pearce_eerola import similarity
 
 
@@ -105,6 +106,15 @@ def test_selection_finds_the_viewpoint_that_made_the_music(tmp_path):
         "contour,cpint,cpitch-class",
     )
     assert result.stdout.splitlines()[1].endswith("  cpint")
+
+
+def test_selection_in_several_processes_chooses_as_one_does(tmp_path, monkeypatch):
+    folder = write_corpus(tmp_path / "corpus", [1, 2], NOTES_WORTH_A_POOL // 40 + 1)
+    printed = []
+    for workers in "12":
+        monkeypatch.setenv("LISTENER_WORKERS", workers)
+        printed.append(command("evaluate", folder, "-k", 2, "--select", "--viewpoints", "contour,cpint").stdout)
+    assert printed[0] == printed[1] and printed[0].splitlines()[1].endswith("  cpint")
 
 
 def test_compare_finds_the_nearer_corpus(tmp_path):

@@ -20,7 +20,7 @@ from listener import frames
 from listener.errors import InputError
 from streams import tables
 from streams.files.piece import Piece
-from trained.corpora.corpus import in_parallel
+from trained.parallel import in_parallel
 from trained.studies.analysis import Analysis, files_in, kinds_named
 
 FORMATS = {".csv": "csv", ".jsonl": "jsonl"}

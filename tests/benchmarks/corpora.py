@@ -7,6 +7,7 @@ from streams.files.timeline import timeline
 from tests.fuzz import Checked
 from tests.harness import listener_of
 from trained.corpora import corpus, score_cache
+from trained.parallel import in_parallel
 
 EVENTS_HEARD = 200
 
@@ -23,7 +24,7 @@ def refusal(path):
 
 def main(data):
     paths = corpus.find([data])
-    refusals = [cause for cause in corpus.in_parallel(refusal, paths, "Reading") if cause]
+    refusals = [cause for cause in in_parallel(refusal, paths, "Reading") if cause]
     print("\n".join(refusals), f"\n{len(paths) - len(refusals):,} of {len(paths):,} files were read")
 
 

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from listener import InputError
-from trained.corpora import corpus, score_cache
+from trained.corpora import score_cache
+from trained.parallel import in_parallel
 
 
 def plain_count(text):
@@ -50,7 +51,7 @@ def main(data):
     table, unexplained = [], 0
     for folder in sorted(data.iterdir()):
         paths = sorted(folder.rglob("*.krn"))
-        results = list(corpus.in_parallel(compared, paths, folder.name))
+        results = list(in_parallel(compared, paths, folder.name))
         differing = [(path, *result) for path, result in zip(paths, results, strict=True) if result[0] != result[1]]
         for path, counted, read, causes in differing:
             print(f"{path.relative_to(data)}: {counted} counted, {read} read: {'; '.join(causes) or 'NO CAUSE GIVEN'}")

@@ -22,7 +22,8 @@ from streams.files.timeline import timeline
 from tests.benchmarks import planting, true_surprises
 from tests.harness import heard, listener_of
 from trained.corpora import classical, note_tables, pop
-from trained.corpora.corpus import in_parallel, music21_folder
+from trained.corpora.corpus import music21_folder
+from trained.parallel import in_parallel
 
 SCORES = (
     "schumann_clara/polonaise_op1n2.mxl",

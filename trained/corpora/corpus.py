@@ -1,14 +1,8 @@
 """Finding and reading a corpus: files, folders and music21's collections."""
 
 import importlib.util
-import multiprocessing
-import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,9 +14,9 @@ from listener.errors import InputError, counted, nearest
 from streams import files
 from streams.files.piece import Piece
 from trained.corpora import score_cache
+from trained.parallel import in_parallel
 
 T = TypeVar("T")
-U = TypeVar("U")
 Reader = Callable[[Path], list[Piece]]
 FILES_WORTH_A_POOL = 12
 
@@ -56,45 +50,6 @@ def find(names: Iterable[str], with_audio: bool = False) -> list[Path]:
         inside = (file for file in path.rglob("*") if file.suffix.lower() in suffixes and not file.name.startswith("."))
         found += sorted(file for file in inside if file.is_file()) if path.is_dir() else [path]
     return list({path.resolve(): path for path in found}.values())
-
-
-def _end_with_parent() -> None:
-    """Quietly, on Ctrl-C; and if the parent is killed, which would leave a worker waiting for ever."""
-
-    def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def in_parallel(
-    work: Callable[[T], U], jobs: Sequence[T], title: str | None, worthwhile: bool = True
-) -> Generator[U, None, None]:
-    """In order, on every core, with a progress bar if it has a title. `work` must be picklable."""
-    workers = int(os.environ.get("LISTENER_WORKERS") or min(os.cpu_count() or 1, 8))
-    progress = partial(
-        tqdm,
-        total=len(jobs),
-        desc=title,
-        unit="file",
-        delay=1,
-        mininterval=0.2 if sys.stderr.isatty() else 10,
-        disable=not title,
-    )
-    if workers == 1 or len(jobs) < 2 or not worthwhile:
-        yield from progress(map(work, jobs))
-        return
-    pool = ProcessPoolExecutor(min(workers, len(jobs)), initializer=_end_with_parent)
-    try:
-        yield from progress(pool.map(work, jobs, chunksize=max(1, min(8, len(jobs) // 50))))
-    except BrokenProcessPool:
-        raise InputError(
-            "a reading process died, perhaps for want of memory, so the corpus was not read in full"
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 @dataclass

@@ -16,9 +16,11 @@ from listener.ppm.style import Style
 from listener.ppm.system import System
 from listener.ppm.viewpoints import field_of
 from trained.corpora.melodies import Melody
+from trained.parallel import in_parallel
 
 ATTRIBUTES = ("cpitch", "dur", "bioi", "phrase", "mode", "sonority", "chord")
 BITS = 1 / math.log(2)
+NOTES_WORTH_A_POOL = 10_000
 
 
 class Scored(NamedTuple):
@@ -102,6 +104,12 @@ def mean_ic(rows: Iterable[Scored]) -> float:
     return float(np.mean([row.ic for row in rows]))
 
 
+def _mean_ic_of(
+    melodies: Sequence[Melody], folds: Sequence[int], pretraining: Sequence[Melody], system: System
+) -> float:
+    return mean_ic(cross_validate(system, melodies, folds, pretraining))
+
+
 def select_viewpoints(
     system: System,
     melodies: Sequence[Melody],
@@ -110,23 +118,24 @@ def select_viewpoints(
     pretraining: Sequence[Melody] = (),
 ) -> System:
     """Stepwise selection from the system's sources: drop one if that helps, else add the best, until neither does."""
-
-    @functools.cache
-    def bits(chosen: frozenset[str]) -> float:
-        return mean_ic(cross_validate(with_sources(chosen), melodies, folds, pretraining)) if chosen else math.inf
+    measure = functools.partial(_mean_ic_of, melodies, folds, pretraining)
+    heavy = sum(len(melody.tones) for melody in melodies) > NOTES_WORTH_A_POOL
 
     def with_sources(chosen: frozenset[str]) -> System:
         return msgspec.structs.replace(system, sources=tuple(name for name in system.sources if name in chosen))
 
     chosen: frozenset[str] = frozenset()
+    bits = {chosen: math.inf}
     while True:
         for inside in (True, False):
-            best = min(
-                (chosen ^ {name} for name in system.sources if (name in chosen) == inside), key=bits, default=chosen
-            )
-            if bits(best) < bits(chosen) - 1e-4:
+            steps = [chosen ^ {name} for name in system.sources if (name in chosen) == inside]
+            untried = [step for step in steps if step not in bits]
+            measured = in_parallel(measure, list(map(with_sources, untried)), "Selecting", heavy, "system")
+            bits.update(zip(untried, measured, strict=True))
+            best = min(steps, key=bits.__getitem__, default=chosen)
+            if bits[best] < bits[chosen] - 1e-4:
                 chosen = best
-                report(with_sources(chosen).sources, bits(chosen))
+                report(with_sources(chosen).sources, bits[chosen])
                 break
         else:
             return with_sources(chosen)

@@ -16,7 +16,7 @@ from numpy.random import Generator
 from listener.settings import Settings
 from trained.corpora import Split, rendering, styles
 from trained.corpora.annotated import Annotated
-from trained.corpora.corpus import in_parallel
+from trained.parallel import in_parallel
 from trained.training import heard, variations
 from trained.training.melody_examples import Melody
 

@@ -15,7 +15,7 @@ from listener.settings import Settings
 from streams.files.timeline import timeline
 from trained.corpora import Split, rendering
 from trained.corpora.annotated import Annotated
-from trained.corpora.corpus import in_parallel
+from trained.parallel import in_parallel
 
 EXCERPT_BEATS = 240
 

@@ -13,8 +13,8 @@ from listener.settings import Settings
 from listener.theory import CHORD_TONES
 from trained.corpora import Split, classical, pop, progressions, rendering
 from trained.corpora.annotated import Annotated, label_at
-from trained.corpora.corpus import in_parallel
 from trained.corpora.sheets import analysed_sheets
+from trained.parallel import in_parallel
 from trained.store.model_file import Card, Parts
 from trained.training import heard
 from trained.training.nets import jordan
