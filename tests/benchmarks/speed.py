@@ -334,6 +334,8 @@ def _soak(name, pitches):
             listener.hear(Note(pitches[index]), 1 + index / 4)
         return 1e6 * (time.process_time() - began) / count
 
+    # Compiled here, the kernels would leave the compiler's memory in the count.
+    subprocess.run([sys.executable, "-m", "tests.kernels"], check=True)
     old, megabytes, tenth = listener_of(texture="mono"), [], SOAK_NOTES // 10
     for first in range(0, SOAK_NOTES, tenth):
         spent_on(old, first, tenth)
