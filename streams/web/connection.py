@@ -8,7 +8,7 @@ from websockets.asyncio.server import ServerConnection
 
 from streams.audience import MAX_BACKLOG_BYTES
 
-BYTES_PER_TURN = 2048
+BYTES_PER_TURN = 1024
 MAX_UNSENT_BYTES = 4 * MAX_BACKLOG_BYTES
 
 
