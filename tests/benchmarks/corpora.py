@@ -16,7 +16,8 @@ def refusal(path):
     """Each file is turned into events in full; its opening goes through the listener."""
     try:
         for piece in score_cache.read(path):
-            Checked(None).check(listener_of().perform(list(timeline(piece))[:EVENTS_HEARD]))
+            listener = listener_of()
+            Checked(None, listener).check(listener.perform(list(timeline(piece))[:EVENTS_HEARD]))
     except InputError as error:
         return str(error)
     return None
