@@ -18,11 +18,12 @@ from tests.sounding import sounded, write_sound
 
 def recorded(state, notes):
     with Served("--texture", "mono", "--midi", "none", "--state", state) as service:
-        with service.subscribe("?types=reset") as client:
+        with service.subscribe("?types=reset,note") as client:
             for pitch in wandering(notes):
                 client.connection.send(
                     json.dumps([{"type": "note", "pitch": pitch, "velocity": velocity} for velocity in (80, 0)])
                 )
+                client.next("note")
             client.send("reset")
             client.next("reset")
         service.stop()
