@@ -157,7 +157,7 @@ def _compile(analysis: Analysis) -> None:
 def run(options: argparse.Namespace) -> int:
     _check(options)
     config, paths = config_of(options), files_in(options.files)
-    analysis = Analysis.of(tuple(located(name, config) for name in dict.fromkeys(config.models)), config.settings())
+    analysis = Analysis([located(name, config) for name in dict.fromkeys(config.models)], config.settings())
     if options.output:
         results.check_output(options.output, [*paths, *analysis.model_files.values(), options.config or ""])
     provenance = analysis.provenance(paths, types=options.types, rate=options.rate)

@@ -1,6 +1,7 @@
 """Music files through fresh listeners, as frames and as tables."""
 
 import functools
+import itertools
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from streams.files.piece import Piece
 from streams.files.timeline import timeline
 from trained import audio
 from trained.corpora import corpus
+from trained.parallel import in_parallel
 from trained.store import catalogue
 from trained.studies import note_rows, provenance
 from trained.studies.regressors import Regressors
@@ -23,6 +25,7 @@ from trained.studies.table import Table
 
 LIVE_ONLY = (frames.Hello, frames.Pong, frames.Controls, frames.Status, frames.Error, frames.Level)
 TAIL_S = 3.0
+BYTES_WORTH_A_POOL = 50_000
 
 Heard = Iterable[tuple[Piece, Iterable[frames.Frame]]]
 Rows = tuple[list[str], Iterator[Iterable[Any]]]
@@ -51,14 +54,8 @@ class Analysis:
         self.models = catalogue.load_several(names)
         self.model_files = {model.name: catalogue.locate(name) for model, name in zip(self.models, names, strict=True)}
 
-    @staticmethod
-    @functools.cache
-    def of(names: tuple[str | Path, ...], settings: Settings) -> "Analysis":
-        """One for each process, which a forked worker inherits."""
-        return Analysis(names, settings)
-
     def __reduce__(self) -> tuple:
-        return Analysis.of, (self._names, self._settings)
+        return Analysis, (self._names, self._settings)
 
     def read(self, path: str | Path) -> list[Piece]:
         return audio.read(path, self._settings.instrument)
@@ -102,6 +99,11 @@ def _samples(heard: Heard, regressors: Regressors) -> Iterator[list]:
         yield from regressors.rows(provenance.encodable(piece.name), said, seconds)
 
 
+def _rows(analysis: Analysis, kinds: Sequence[type[frames.Base]], rate: float | None, path: str) -> list[list[Any]]:
+    heard = ((piece, analysis.hear(piece, () if rate else kinds)) for piece in analysis.read(path))
+    return [msgspec.to_builtins(list(row)) for row in analysis.table(heard, kinds, rate)[1]]
+
+
 def analyze(
     *paths: str | Path,
     model: str | Path | Sequence[str | Path] = "default",
@@ -115,7 +117,8 @@ def analyze(
     """
     analysis = Analysis([model] if isinstance(model, str | Path) else model, settings or Settings())
     found, kinds = files_in(paths), kinds_named(types)
-    heard = ((piece, analysis.hear(piece, () if rate else kinds)) for path in found for piece in analysis.read(path))
-    header, rows = analysis.table(heard, kinds, rate)
-    plain = (map(msgspec.to_builtins, row) for row in rows)
-    return Table(header, plain, analysis.provenance(found, types=types, rate=rate))
+    header = analysis.table((), kinds, rate)[0]
+    places = list(map(Path, found))
+    heavy = all(map(Path.is_file, places)) and sum(place.stat().st_size for place in places) > BYTES_WORTH_A_POOL
+    rows = in_parallel(functools.partial(_rows, analysis, kinds, rate), found, None, heavy)
+    return Table(header, itertools.chain.from_iterable(rows), analysis.provenance(found, types=types, rate=rate))
