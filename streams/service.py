@@ -36,6 +36,8 @@ class Service:
         self.listener, self.hub = listener, Hub()
         self.followers: list[Callable[[Batch], None]] = []
         """Called with the frames of each step, after subscribers have been sent them."""
+        self.on_frame: list[Callable[[frames.Frame, bytes], None]] = []
+        """Called with each frame as it is made, before the rest of its step."""
         self.on_event: list[Callable[[events.Event, float, str], None]] = []
         self.make_way: Callable[[events.Event, str], bool] | None = None
         """Called before an event is heard. It returns whether it has taken events of its own."""
@@ -180,6 +182,8 @@ class Service:
         for frame in said:
             data = encode(frame)
             hub.queue(frame, data)
+            for observer in self.on_frame:
+                observer(frame, data)
             batch.append((frame, data))
         if batch:
             hub.send()

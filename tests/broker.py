@@ -5,6 +5,7 @@ import getpass
 import os
 import queue
 import shutil
+import signal
 import socket
 import subprocess
 
@@ -36,6 +37,14 @@ class Mosquitto:
         self._process.wait()
 
     __enter__, __exit__ = start, stop
+
+    @contextlib.contextmanager
+    def frozen(self):
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
 
     @contextlib.contextmanager
     def client(self, *topics):

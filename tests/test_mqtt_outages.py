@@ -1,13 +1,15 @@
-"""Outages that the broker does not see at once."""
+"""Outages that the broker does not see at once, and the timing of what is published."""
 
 import asyncio
 import contextlib
+import json
 
+from listener import Note
 from streams.config import Mqtt
 from streams.mqtt.broker import Broker
 from streams.mqtt.link import MqttLink
 from streams.service import Service
-from tests.harness import listener_of
+from tests.harness import TUNE, listener_of
 from tests.in_process import running, until
 
 
@@ -74,3 +76,32 @@ async def test_the_link_stops_at_whatever_moment_of_publishing_it_is_asked_to(br
         stopped, _ = await asyncio.wait([task], timeout=5)
         task.cancel()
         assert stopped
+
+
+@contextlib.asynccontextmanager
+async def linked(broker):
+    """Yields a service, its link, and a client that is sent its `note` frames."""
+    service = Service(listener_of(texture="mono"))
+    link = MqttLink(service, Broker(Mqtt(broker.url)), takes_input=False)
+    task = asyncio.create_task(link.run())
+    with broker.client("listener/frames/note") as client:
+        await until(lambda: link.connected and not link._client.is_behind)
+        yield service, link, client
+    task.cancel()
+
+
+async def test_a_notes_answer_reaches_the_broker_without_a_turn_of_the_loop(broker):
+    async with linked(broker) as (service, _, client):
+        service.take(Note(61), "test")
+        assert json.loads(client.next().payload)["pitch"] == 61
+
+
+async def test_a_broker_that_stops_reading_gets_every_answer_in_order_when_it_goes_on(broker, monkeypatch):
+    monkeypatch.setattr("streams.mqtt.link.STALE_S", 60)
+    async with linked(broker) as (service, link, client):
+        with broker.frozen():
+            link.publish("filling", bytes(8 << 20))
+            for pitch in TUNE:
+                service.take(Note(pitch), "test")
+            assert link._client.is_behind
+        assert [json.loads((await asyncio.to_thread(client.next)).payload)["pitch"] for _ in TUNE] == TUNE

@@ -6,7 +6,7 @@ import secrets
 import socket
 import ssl
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import unquote
 
 import aiomqtt
@@ -20,7 +20,27 @@ MAX_PACKET_BYTES, READ_BYTES = 1 << 20, 1 << 15
 T = TypeVar("T")
 
 
-class _Client(aiomqtt.Client):
+class Client(aiomqtt.Client):
+    _hurrying = False
+
+    @property
+    def is_behind(self) -> bool:
+        return self._client.want_write()
+
+    def publish_now(self, topic: str, payload: bytes | str) -> None:
+        """`publish` waits for some turns of the loop. Never call this from one of paho's callbacks, which hold its lock."""
+        self._hurrying = True
+        try:
+            self._client.publish(topic, payload)
+        finally:
+            self._hurrying = False
+
+    def _on_socket_register_write(self, client: Any, userdata: Any, sock: Any) -> None:
+        if self._hurrying:
+            client.loop_write()
+        if client.want_write() and client.socket():
+            super()._on_socket_register_write(client, userdata, sock)
+
     async def _wait_for(self, fut: Awaitable[T], timeout: float | None) -> T:
         """aiomqtt uses `wait_for`, which in Python 3.11 loses a cancellation that comes with the result.
 
@@ -53,7 +73,7 @@ def _handing_to(receive: Callable[[aiomqtt.Message], None]) -> type[asyncio.Queu
 
     class Direct(asyncio.Queue):
         def put_nowait(self, message: aiomqtt.Message) -> None:
-            receive(message)
+            asyncio.get_running_loop().call_soon(receive, message)  # By then, paho has let go of its lock.
 
     return Direct
 
@@ -81,7 +101,7 @@ class Broker:
 
     async def stay_connected(
         self,
-        converse: Callable[[aiomqtt.Client], Awaitable[None]],
+        converse: Callable[[Client], Awaitable[None]],
         receive: Callable[[aiomqtt.Message], None],
         lost: Callable[[str], None],
         will: aiomqtt.Will | None = None,
@@ -89,7 +109,7 @@ class Broker:
         """`lost` is told once for each outage."""
         retry, told = FIRST_RETRY_S, False
         while True:
-            client = _Client(
+            client = Client(
                 self._host,
                 self._port,
                 identifier=self._identifier,

@@ -8,11 +8,13 @@ import aiomqtt
 
 from listener import frames, signals
 from streams.inlet import Inlet
-from streams.mqtt.broker import Broker, until_lost
-from streams.service import Batch, Service, encode
+from streams.mqtt.broker import Broker, Client, until_lost
+from streams.service import Service, encode
 
 PLAIN_NUMBERS: tuple[signals.Name, ...] = ("moment", "surprise", "entropy", "dre")
 MAX_UNSENT, STALE_S, GREETING_S = 5000, 1.0, 1.0
+MOST_HURRIED = 16
+"""More messages than this would hold up the listener."""
 
 
 class MqttLink:
@@ -22,8 +24,12 @@ class MqttLink:
         self._inlet = Inlet(service, "mqtt")
         self._unsent: deque[tuple[float, str, bytes | str]] = deque(maxlen=MAX_UNSENT)
         self._waiting, self._greeting_stale, self._called_offline = asyncio.Event(), asyncio.Event(), asyncio.Event()
-        self.connected = False
-        service.followers.append(self._forward)
+        self._client: Client | None = None
+        service.on_frame.append(self._forward)
+
+    @property
+    def connected(self) -> bool:
+        return self._client is not None
 
     async def run(self) -> None:
         will = aiomqtt.Will(f"{self.prefix}/status", "offline", 1, retain=True)
@@ -37,16 +43,31 @@ class MqttLink:
             self._unsent.append((self._service.now(), topic, payload))
             self._waiting.set()
 
-    def _forward(self, batch: Batch) -> None:
-        for frame, data in batch if self.connected else ():
-            self.publish(f"{self.prefix}/frames/{frame.type}", data)
-            for name in PLAIN_NUMBERS:
-                if (value := signals.reading(name, frame, self._listener)) is not None:
-                    self.publish(f"{self.prefix}/{name}", f"{value:.4f}")
-            if isinstance(frame, frames.Expect | frames.Controls | frames.Status):
-                self._greeting_stale.set()
+    def _forward(self, frame: frames.Frame, data: bytes) -> None:
+        if self._client is None:
+            return
+        self.publish(f"{self.prefix}/frames/{frame.type}", data)
+        for name in PLAIN_NUMBERS:
+            if (value := signals.reading(name, frame, self._listener)) is not None:
+                self.publish(f"{self.prefix}/{name}", f"{value:.4f}")
+        if type(frame) is frames.Note:
+            self._hurry(self._client)
+        elif isinstance(frame, frames.Expect | frames.Controls | frames.Status):
+            self._greeting_stale.set()
 
-    async def _converse(self, client: aiomqtt.Client) -> None:
+    def _hurry(self, client: Client) -> None:
+        """A note's answer leaves before the note is learnt."""
+        while len(self._unsent) <= MOST_HURRIED and not client.is_behind and (message := self._next_fresh()):
+            client.publish_now(*message)
+
+    def _next_fresh(self) -> tuple[str, bytes | str] | None:
+        while self._unsent:
+            queued, topic, payload = self._unsent.popleft()
+            if self._service.now() - queued < STALE_S:
+                return topic, payload
+        return None
+
+    async def _converse(self, client: Client) -> None:
         try:
             await self._introduce(client)
             async with asyncio.TaskGroup() as tasks:
@@ -57,16 +78,16 @@ class MqttLink:
                 await client.publish(f"{self.prefix}/status", "offline", 1, retain=True, timeout=1)
             raise
         finally:
-            self.connected = False
+            self._client = None
             self._unsent.clear()
             self._inlet.leave()
 
-    async def _introduce(self, client: aiomqtt.Client) -> None:
+    async def _introduce(self, client: Client) -> None:
         topics = ("status", "in") if self._takes_input else ("status",)
         await client.subscribe([(f"{self.prefix}/{topic}", 0) for topic in topics])
         await self._greet(client)
         await client.publish(f"{self.prefix}/status", "online", 1, retain=True)
-        self.connected = True
+        self._client = client
         door = (
             f"events are read from {self.prefix}/in"
             if self._takes_input
@@ -83,27 +104,25 @@ class MqttLink:
         elif self._takes_input:
             self._inlet.offer_message(bytes(message.payload))
 
-    async def _stay_online(self, client: aiomqtt.Client) -> None:
+    async def _stay_online(self, client: Client) -> None:
         """After a power cut, the last will of the run before may land when this one is already up."""
         while await self._called_offline.wait():
             self._called_offline.clear()
             await client.publish(f"{self.prefix}/status", "online", 1, retain=True)
 
-    async def _write(self, client: aiomqtt.Client) -> None:
+    async def _write(self, client: Client) -> None:
         while await self._waiting.wait():
             self._waiting.clear()
-            while self._unsent:
-                queued, topic, payload = self._unsent.popleft()
-                if self._service.now() - queued < STALE_S:
-                    await client.publish(topic, payload)
+            while message := self._next_fresh():
+                await client.publish(*message)
 
-    async def _keep_greeting(self, client: aiomqtt.Client) -> None:
+    async def _keep_greeting(self, client: Client) -> None:
         while await self._greeting_stale.wait():
             await asyncio.sleep(GREETING_S)
             self._greeting_stale.clear()
             await self._greet(client)
 
-    async def _greet(self, client: aiomqtt.Client) -> None:
+    async def _greet(self, client: Client) -> None:
         """What a late joiner needs, retained for relays."""
         await client.publish(
             f"{self.prefix}/greeting", encode([self._service.hello(False), *self._service.standing()]), retain=True
