@@ -66,6 +66,17 @@ def test_a_bundles_messages_are_read_only_as_they_are_heard(monkeypatch):
     assert next(iter(packets.messages(bundle(*[osc("/note", 60)] * 1000)))).arguments == [60] and len(read) == 1
 
 
+@pytest.mark.parametrize(
+    ("inner", "heard"),
+    [(osc("/note", 60), 1024), (bundle(osc("/note", 60)), 1024), (bundle(), 0)],
+    ids=["messages", "bundles", "empty bundles"],
+)
+def test_the_limit_on_a_bundle_from_both_sides(inner, heard):
+    assert [message.arguments for message in packets.messages(bundle(*[inner] * 1024))] == [[60]] * heard
+    (refusal,) = packets.messages(bundle(*[inner] * 1025))
+    assert "at most 1024 messages" in str(refusal)
+
+
 @pytest.mark.parametrize(("size", "refused"), [(8176, False), (8180, True)])
 def test_the_limit_on_one_osc_message_from_both_sides(size, refused):
     (message,) = packets.messages(osc("/blob", bytes(size)))

@@ -33,13 +33,15 @@ def messages(packet: bytes) -> Iterable[Message | InputError]:
     """Each is read only when it is asked for, since a full bundle takes too long to read in one go."""
     if not packet.startswith(BUNDLE):
         return [_message(packet, None)]
-    found = list(itertools.islice(_elements(packet, None, 1), MAX_MESSAGES + 1))
-    if len(found) > MAX_MESSAGES:
-        found = [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages")]
+    walked = list(itertools.islice(_elements(packet, None, 1), 2 * MAX_MESSAGES + 1))
+    found = list(filter(None, walked))
+    if max(len(found), len(walked) - len(found)) > MAX_MESSAGES:
+        found = [InputError(f"an OSC bundle may hold at most {MAX_MESSAGES} messages, and as many bundles")]
     return (element if isinstance(element, InputError) else _message(*element) for element in found)
 
 
-def _elements(packet: bytes, due: float | None, depth: int) -> Iterator[tuple[bytes, float | None] | InputError]:
+def _elements(packet: bytes, due: float | None, depth: int) -> Iterator[tuple[bytes, float | None] | InputError | None]:
+    """None stands for an inner bundle, which takes time to walk even if it is empty."""
     if not packet.startswith(BUNDLE):
         yield packet, due
         return
@@ -48,6 +50,8 @@ def _elements(packet: bytes, due: float | None, depth: int) -> Iterator[tuple[by
             "an OSC bundle is cut short" if len(packet) < 16 else f"OSC bundles may nest at most {MAX_DEPTH} deep"
         )
         return
+    if depth > 1:
+        yield None
     seconds, fraction = struct.unpack_from(">II", packet, 8)
     due = seconds - NTP_TO_UNIX_S + fraction / 2**32 if seconds else None
     position = 16
