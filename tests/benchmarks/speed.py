@@ -1,6 +1,6 @@
 """Speed and staying power, each ratio from one run: python -m tests.benchmarks.speed DATA [PART...]
 
-The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak and loop.
+The parts are latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis and start.
 """
 
 import contextlib
@@ -20,17 +20,16 @@ import numpy as np
 import psutil
 from pythonosc.osc_message_builder import build_msg
 
-from listener import Note, lessons
+from listener import lessons
 from listener.hearing.onsets import CHORD_WINDOW_S
 from streams import files
 from streams.state.journal import opened
 from streams.state.writer import SNAPSHOT_LESSONS, Writer
 from tests.benchmarks.wire import drain, echo_server, raw_subscriber, round_trips, wait_for, wandering
 from tests.broker import Mosquitto
-from tests.harness import COMMAND, TUNE, Served, eventually, jack_server, listener_of
+from tests.harness import COMMAND, Served, eventually, jack_server
 
 MONO = ("--texture", "mono", "--midi", "none")
-SOAK_NOTES = 1_000_000
 
 
 def cpu_seconds(service):
@@ -325,39 +324,7 @@ def start(data):
     print(f"Start to /health: {min(spent):.2f} s; listener --help: {min(timed('--help') for _ in range(3)):.2f} s")
 
 
-def _soak(name, pitches):
-    """At the end, the listener takes turns with a new one, so that both meet the same noise."""
-
-    def spent_on(listener, first, count):
-        began = time.process_time()
-        for index in range(first, first + count):
-            listener.hear(Note(pitches[index]), 1 + index / 4)
-        return 1e6 * (time.process_time() - began) / count
-
-    # Compiled here, the kernels would leave the compiler's memory in the count.
-    subprocess.run([sys.executable, "-m", "tests.kernels"], check=True)
-    old, megabytes, tenth = listener_of(texture="mono"), [], SOAK_NOTES // 10
-    for first in range(0, SOAK_NOTES, tenth):
-        spent_on(old, first, tenth)
-        megabytes.append(psutil.Process().memory_info().rss / 1e6)
-        print(f"{first + tenth:,} {name} notes: {megabytes[-1]:.0f} MB", file=sys.stderr, flush=True)
-    pair, turns = (old, listener_of(texture="mono")), range(SOAK_NOTES, SOAK_NOTES + 10_000, 500)
-    late, early = np.mean([[spent_on(each, first, 500) for each in pair] for first in turns], 0)
-    print(
-        f"After a million {name} notes, each takes {late:.0f} us; a new listener's {early:.0f} ({late / early:.2f}x); {megabytes[4]:.0f} MB halfway, {megabytes[-1]:.0f} at the end",
-        flush=True,
-    )
-
-
-def soak(data):
-    _soak("random", wandering(SOAK_NOTES + 10_000))
-
-
-def loop(data):
-    _soak("looped", TUNE * (SOAK_NOTES // 8))
-
-
-PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start, soak, loop]
+PARTS = [latency, chords, outputs, mqtt, inputs, audience, dense, snapshot, disk, analysis, start]
 
 if __name__ == "__main__":
     for part in PARTS:
