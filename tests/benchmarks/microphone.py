@@ -13,16 +13,17 @@ from listener.audio.transcriber import INSTRUMENTS
 from tests.harness import Served, jack_server
 from tests.sounding import jack_player
 
-SECONDS, OSC_PITCH, OSC_NOTES = 15, 100, 200
+SECONDS, OSC_PITCH, OSC_NOTES, DRUMS = 15, 100, 200, 10
 
 
 def osc_latency_ms(service):
+    """Of a drum. A pitched note would be learnt as melody when alone, and so take longer than it does beside sound."""
     waits = []
     with service.subscribe("?types=sound") as client:
         for _ in range(OSC_NOTES):
             time.sleep(0.02)
             sent = time.perf_counter()
-            service.osc("/note", OSC_PITCH)
+            service.osc("/note", OSC_PITCH, 80, DRUMS)
             client.next("sound", pitch=OSC_PITCH, velocity=80)
             waits.append(1000 * (time.perf_counter() - sent))
     return np.median(waits)
