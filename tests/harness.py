@@ -58,7 +58,8 @@ def eventually(condition, patience=PATIENCE_S):
 
 @contextlib.contextmanager
 def jack_server(*options, period=256):
-    name = f"listener-test-{os.getpid()}"
+    """JACK has room for eight servers. One that dies keeps its place until its name is used again, so names recur."""
+    name = f"listener-test-{os.environ.get('PYTEST_XDIST_WORKER', 'alone')}"
     variables = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
     arguments = ["jackd", "-n", name, "--no-realtime", *options, "-d", "dummy", "-r", "48000", "-p", str(period)]
     with (
